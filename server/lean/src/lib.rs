@@ -1,0 +1,1 @@
+//! A Lean worker for each open file.

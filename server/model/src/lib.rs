@@ -1,0 +1,1 @@
+//! From a goal to thoughts and tactics, by a steered language model.

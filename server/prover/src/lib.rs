@@ -1,0 +1,1 @@
+//! Completions, proof search and inequality proving: policy, with no protocol.

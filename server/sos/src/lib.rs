@@ -1,0 +1,1 @@
+//! From a polynomial problem to an exact certificate or a counterexample.
