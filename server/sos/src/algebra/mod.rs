@@ -1,0 +1,4 @@
+//! Exact algebra over the rationals.
+
+pub mod monomial;
+pub mod poly;

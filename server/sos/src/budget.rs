@@ -1,0 +1,23 @@
+//! How long the solver may run.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+#[derive(Clone, Debug)]
+pub struct Budget {
+    pub deadline: Instant,
+    /// Set it to stop the solver early.
+    pub cancel: Arc<AtomicBool>,
+    pub threads: usize,
+}
+
+impl Budget {
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancel.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn is_spent(&self) -> bool {
+        self.is_cancelled() || Instant::now() >= self.deadline
+    }
+}

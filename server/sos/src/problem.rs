@@ -1,0 +1,211 @@
+//! A goal as the reifier writes it (`Tiller.Reify.problem`), and its translation to expressions.
+
+use std::collections::BTreeMap;
+
+use rug::ops::Pow;
+use rug::{Integer, Rational};
+use serde::Deserialize;
+
+use crate::Reason;
+use crate::certificate::expr::Expr;
+use crate::certificate::scope::Pending;
+use crate::certificate::{Claim, Relation};
+use crate::limits::{self, Limit};
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Problem {
+    pub carrier: Carrier,
+    /// The carrier as Lean prints it.
+    #[serde(default, rename = "type")]
+    pub type_text: String,
+    /// Indices point backwards.
+    pub nodes: Vec<Node>,
+    pub atoms: Vec<Atom>,
+    pub facts: Vec<Fact>,
+    /// The conjuncts.
+    pub goals: Vec<Comparison>,
+    /// No hypothesis was left out.
+    pub complete: bool,
+    /// What `llm_ineq` does first, as tactics.
+    #[serde(default)]
+    pub opening: Vec<String>,
+    /// The names in scope.
+    #[serde(default)]
+    pub taken: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Carrier {
+    Field,
+    Ring,
+    Integers,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Node {
+    Num(String),
+    Atom(usize),
+    Add(usize, usize),
+    Sub(usize, usize),
+    Mul(usize, usize),
+    Div(usize, usize),
+    Neg(usize),
+    Pow(usize, u64),
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Atom {
+    pub text: String,
+    /// A counterexample may assign it.
+    pub variable: bool,
+    /// One function's name, with the nodes that it is applied to.
+    #[serde(default)]
+    pub definition: Option<BTreeMap<String, Arguments>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged)]
+pub enum Arguments {
+    One(usize),
+    Several(Vec<usize>),
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Comparison {
+    pub lhs: usize,
+    pub rel: Relation,
+    pub rhs: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Fact {
+    pub name: String,
+    #[serde(flatten)]
+    pub comparison: Comparison,
+    /// It follows from the meaning of an atom.
+    #[serde(default)]
+    pub defining: bool,
+    /// It can be cited only where this is evident.
+    #[serde(default)]
+    pub requires: Option<Comparison>,
+}
+
+/// A problem in expressions.
+pub struct Statement {
+    pub atoms: Vec<Expr>,
+    /// For each atom, its function and arguments if they are known.
+    pub definitions: Vec<Option<(String, Vec<Expr>)>>,
+    pub facts: Vec<Pending>,
+    /// The facts that a counterexample must satisfy.
+    pub hypotheses: Vec<Claim>,
+    pub goals: Vec<Claim>,
+}
+
+/// Reads nodes as trees, with a bound on their size.
+struct Reader<'a> {
+    nodes: &'a [Node],
+    atoms: &'a [Expr],
+    symbols: usize,
+}
+
+impl Reader<'_> {
+    fn node(&mut self, index: usize) -> Result<&Node, Reason> {
+        self.symbols += 1;
+        limits::within(self.symbols, limits::SYMBOLS, Limit::Symbols)?;
+        self.nodes.get(index).ok_or(Reason::Malformed)
+    }
+
+    fn term(&mut self, index: usize, depth: usize) -> Result<Expr, Reason> {
+        limits::within(depth, limits::NESTING, Limit::Nesting)?;
+        let depth = depth + 1;
+        Ok(match *self.node(index)? {
+            Node::Num(ref digits) => {
+                limits::within(digits.len(), limits::DIGITS, Limit::Digits)?;
+                Expr::number(digits.parse::<Integer>().map_err(|_| Reason::Malformed)?)
+            }
+            Node::Atom(i) => self.atoms.get(i).ok_or(Reason::Malformed)?.clone(),
+            Node::Add(..) | Node::Sub(..) => self.sum(index, depth)?,
+            Node::Mul(a, b) => self.term(a, depth)?.times(&self.term(b, depth)?),
+            Node::Div(a, b) => self.term(a, depth)?.over(&self.term(b, depth)?),
+            Node::Neg(a) => self.term(a, depth)?.negated(),
+            Node::Pow(base, exponent) => {
+                let exponent = u32::try_from(exponent).map_err(|_| Limit::Degree)?;
+                match self.term(base, depth)? {
+                    Expr::Number(n) => {
+                        let bits = n.numer().significant_bits().max(n.denom().significant_bits());
+                        limits::bits(bits as usize * exponent as usize)?;
+                        Expr::Number(Rational::pow(n, exponent))
+                    }
+                    base => limits::degree(exponent as usize).map(|()| base.pow(exponent))?,
+                }
+            }
+        })
+    }
+
+    /// A long sum leans left, so it is read in a loop.
+    fn sum(&mut self, mut index: usize, depth: usize) -> Result<Expr, Reason> {
+        let mut terms = Vec::new();
+        loop {
+            let (rest, term) = match *self.node(index)? {
+                Node::Add(a, b) => (a, self.term(b, depth)?),
+                Node::Sub(a, b) => (a, self.term(b, depth)?.negated()),
+                _ => break,
+            };
+            terms.push(term);
+            index = rest;
+        }
+        terms.push(self.term(index, depth)?);
+        Ok(Expr::sum(terms.into_iter().rev()))
+    }
+
+    fn claim(&mut self, comparison: &Comparison) -> Result<Claim, Reason> {
+        let Comparison { lhs, rel, rhs } = *comparison;
+        Ok(Claim { lhs: self.term(lhs, 0)?, relation: rel, rhs: self.term(rhs, 0)? })
+    }
+
+    fn definition(&mut self, atom: &Atom) -> Result<Option<(String, Vec<Expr>)>, Reason> {
+        let Some((function, arguments)) = atom.definition.iter().flatten().next() else {
+            return Ok(None);
+        };
+        let nodes = match arguments {
+            Arguments::One(node) => std::slice::from_ref(node),
+            Arguments::Several(nodes) => nodes,
+        };
+        let arguments = nodes.iter().map(|&node| self.term(node, 0)).collect::<Result<_, _>>()?;
+        Ok(Some((function.clone(), arguments)))
+    }
+}
+
+impl Problem {
+    pub(crate) fn statement(&self) -> Result<Statement, Reason> {
+        limits::within(self.atoms.len(), limits::ATOMS, Limit::Variables)?;
+        let atom = |(i, atom): (usize, &Atom)| Expr::Atom(i, atom.text.as_str().into());
+        let atoms: Vec<_> = self.atoms.iter().enumerate().map(atom).collect();
+        let mut reader = Reader { nodes: &self.nodes, atoms: &atoms, symbols: 0 };
+        let goals: Vec<_> = self.goals.iter().map(|g| reader.claim(g)).collect::<Result<_, _>>()?;
+        if goals.is_empty() {
+            return Err(Reason::Malformed);
+        }
+        let definitions =
+            self.atoms.iter().map(|a| reader.definition(a)).collect::<Result<_, _>>()?;
+        let (mut facts, mut hypotheses) = (Vec::new(), Vec::new());
+        for fact in &self.facts {
+            let claim = reader.claim(&fact.comparison)?;
+            let requires = fact.requires.as_ref().map(|r| reader.claim(r)).transpose()?;
+            // A natural number's sign is a defining fact that a counterexample must respect.
+            if fact.requires.is_none()
+                && (!fact.defining || self.carrier != Carrier::Field || self.only_variables(&claim))
+            {
+                hypotheses.push(claim.clone());
+            }
+            facts.push(Pending { name: fact.name.as_str().into(), claim, requires });
+        }
+        Ok(Statement { atoms, definitions, facts, hypotheses, goals })
+    }
+
+    fn only_variables(&self, claim: &Claim) -> bool {
+        matches!(claim.difference(), Expr::Atom(i, _) if self.atoms[i].variable)
+    }
+}
