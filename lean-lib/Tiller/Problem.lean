@@ -1,0 +1,124 @@
+module
+public meta import Lean.Data.Json.FromToJson
+public meta import Lean.Meta.Basic
+public meta import Tiller.Evident.Assume
+public meta import Tiller.Reify.Goal
+public meta import Tiller.Reify.Print
+
+/-! A goal as JSON for the solver, read exactly as `llm_ineq` reads it. -/
+
+meta section
+
+namespace Tiller.Reify
+open Lean Meta Evident
+
+/-- The table of nodes, in which equal nodes are shared. -/
+structure Table where
+  nodes : Array Json := #[]
+  index : Std.HashMap (String × Nat × Nat) Nat := {}
+
+def intern (kind : String) (a : Nat) (b : Option Nat := none) : StateM Table Nat := do
+  let key := (kind, a, b.getD 0)
+  if let some i := (← get).index[key]? then return i
+  let value := match b with
+    | some b => toJson #[a, b]
+    | none => if kind == "num" then toJson (toString a) else toJson a
+  modifyGet fun t => (t.nodes.size, ⟨t.nodes.push (Json.mkObj [(kind, value)]), t.index.insert key t.nodes.size⟩)
+
+partial def Node.index : Node → StateM Table Nat
+  | .num n => intern "num" n
+  | .atom i => intern "atom" i
+  | .sum head tail => do
+    tail.foldlM (fun i (minus, t) => do intern (if minus then "sub" else "add") i (← t.index)) (← head.index)
+  | .mul a (.inv b) => do intern "div" (← a.index) (← b.index)
+  | .mul a b => do intern "mul" (← a.index) (← b.index)
+  | .inv a => do intern "div" (← intern "num" 1) (← a.index)
+  | .neg a => do intern "neg" (← a.index)
+  | .pow a k => do intern "pow" (← a.index) k
+  | .rewritten _ _ a => a.index
+  | .fact .. | .cited .. => intern "num" 0
+
+def Relation.fields (r : Relation) : StateM Table (List (String × Json)) := do
+  let (left, symbol, right) := r.written
+  return [("lhs", toJson (← left.index)), ("rel", symbol), ("rhs", toJson (← right.index))]
+
+def Atom.isVariable (atom : Atom) : ReifyM Bool := do
+  let c ← read
+  let .fvar id := if c.isInt then (atom.uncast? c).getD atom.term else atom.term | return false
+  return (← id.getValue?).isNone
+
+def Atom.json (atom : Atom) (text : String) (isVariable : Bool) : StateM Table Json := do
+  let definition ← atom.definition?.mapM fun (function, arguments) => do
+    let indices ← arguments.mapM (·.index)
+    return Json.mkObj [(function, if let #[i] := indices then toJson i else toJson indices)]
+  return Json.mkObj [("text", text), ("variable", isVariable), ("definition", toJson definition)]
+
+def Fact.json (fact : Fact) (atoms : Array String) : StateM Table Json := do
+  let name := (fact.name?.map toString).getD s!"‹{fact.text atoms}›"
+  let requires ← fact.requires?.mapM fun r => Json.mkObj <$> r.fields
+  return Json.mkObj <|
+    [("name", Json.str name), ("defining", fact.defining), ("requires", toJson requires)] ++ (← fact.fields)
+
+def signName : Sign → String
+  | .pos => "pos" | .neg => "neg" | .nonzero => "nonzero" | .nonneg => "nonneg"
+  | .nonpos => "nonpos" | .zero => "zero" | .unknown => "unknown"
+
+/-- The facts without the conditions that are evident, and the evident sign of each divisor. -/
+def evidentParts (state : State) : ScopeM (Array Fact × Array (Node × Sign)) := do
+  let facts ← state.facts.mapM fun fact => do
+    return if (← fact.requires?.bindM evident?).isSome then { fact with requires? := none } else fact
+  return (facts, ← state.divisors.mapM fun (_, node) => return (node, (← evaluate .all node).sign))
+
+/-- The tactics that bring a proof without `llm_ineq` to the names that the problem uses. -/
+def Goal.opening (goal : Goal) : MetaM (Array String) := do
+  let names := goal.introduced.map fun name => if name.hasMacroScopes then "_" else toString name
+  let renamed ← (← getLCtx).anyM fun decl =>
+    pure (decl.userName != (goal.original.get! decl.fvarId).userName) <&&> notM (isProp decl.type)
+  return (if names.isEmpty then #[] else #[" ".intercalate ("intro" :: names.toList)])
+    ++ (if renamed then #["expose_names"] else #[])
+
+/--
+The goal as a polynomial problem. It leaves the goal as it is, and throws if it is no inequality.
+
+```
+{ "carrier": "field" | "ring" | "integers",      ℕ is lifted to "integers"
+  "type": "ℝ",
+  "nodes": [{"num": "12"} | {"atom": 0} | {"neg": i} | {"pow": [i, 4]}
+            | {"add" | "sub" | "mul" | "div": [i, j]}],       indices point backwards
+  "atoms": [{"text": "a",                        as a certificate writes it, fit to be raised to a power
+             "variable": true,                   a counterexample may assign it
+             "definition": null | {"sqrt" | "abs": i}
+                           | {"max" | "min" | "monus" | "quot" | "rem": [i, j]}}],
+  "facts": [{"name": "ha", "lhs": i, "rel": "<" | "≤" | "=" | "≠", "rhs": j,
+             "defining": false,                  true if it follows from the atoms and other facts
+             "requires": null | {"lhs": i, "rel": "≤", "rhs": j}}],   citable where this is evident
+  "goals": [{"lhs": i, "rel": "≤", "rhs": j}],   the conjuncts; `False` is `0 < 0`
+  "denominators": [{"node": i, "sign": "pos"}],  the evident `Sign` of each divisor but numerals
+  "complete": true,                              no hypothesis was left out
+  "opening": ["intro x h"],                      what `llm_ineq` does first, as tactics
+  "taken": ["a", "ha"] }                         the names in scope
+```
+-/
+public def problem (goal : MVarId) : MetaM Json := withoutModifyingState <| withGoal goal fun goal => do
+  defineAtoms
+  let c ← read
+  let state ← get
+  let texts ← state.atoms.mapM (·.text c)
+  let variables ← state.atoms.mapM (·.isVariable)
+  let (facts, divisors) ← withFacts (evidentParts state)
+  let indexed : StateM Table (List (String × Json)) := return [
+    ("goals", toJson (← goal.conjuncts.mapM fun r => Json.mkObj <$> r.fields)),
+    ("facts", toJson (← facts.mapM (·.json texts))),
+    ("atoms", toJson (← state.atoms.mapIdxM fun i atom => atom.json texts[i]! variables[i]!)),
+    ("denominators", toJson (← divisors.mapM fun (node, sign) =>
+      return Json.mkObj [("node", toJson (← node.index)), ("sign", signName sign)]))]
+  let (fields, table) := Id.run (indexed.run {})
+  return Json.mkObj <| fields ++ [
+    ("carrier", Json.str (if c.field?.isSome then "field" else if c.isInt then "integers" else "ring")),
+    ("type", Json.str (toString (← ppExpr c.type))),
+    ("nodes", Json.arr table.nodes),
+    ("complete", Json.bool goal.complete),
+    ("opening", toJson (← goal.opening)),
+    ("taken", toJson ((← getLCtx).foldl (·.push <| toString ·.userName) (#[] : Array String)))]
+
+end Tiller.Reify
