@@ -36,7 +36,7 @@ partial def Node.index : Node → StateM Table Nat
   | .neg a => do intern "neg" (← a.index)
   | .pow a k => do intern "pow" (← a.index) k
   | .rewritten _ _ a => a.index
-  | .fact .. | .cited .. => intern "num" 0
+  | .fact .. | .cited .. | .multiple _ => intern "num" 0
 
 def Relation.fields (r : Relation) : StateM Table (List (String × Json)) := do
   let (left, symbol, right) := r.written

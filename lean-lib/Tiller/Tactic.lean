@@ -37,6 +37,7 @@ for `l = r` and `l ≠ r`, for `l - r`. Signs are evident from numerals, facts a
 * `if h : x ≤ y then cert else cert` splits into cases.
 * `⟨cert, cert⟩` proves a conjunction, or an equation by `≤` and then `≥`.
 * `absurd sum` closes any goal, if `sum` is evidently nonzero and yet identically zero.
+* `_ * h` in a sum is the multiple of the equation `h` that makes it add up.
 * `let r := term; cert` abbreviates.
 
 The tactic does not search. To find a certificate, use the code action "Prove nonnegativity" on a

@@ -31,7 +31,7 @@ theorem not_eq' (x : R) : ¬ x^2 + 1 = 0 := by llm_ineq x^2 + 1
 theorem not_ne' (x : R) (h : x = 1) : ¬ x ≠ 1 := by llm_ineq h
 theorem not_and'' (x : R) : ¬ (x < 0 ∧ 1 < x) := by llm_ineq ‹x < 0› + ‹1 < x› + 1
 theorem conjunction (x : R) (h : 1 ≤ x) : (0 < x ∧ x ≤ x^2) ∧ x = x := by llm_ineq ⟨h + 1, h*(h + 1), ⟨0, 0⟩⟩
-theorem binders : ∀ (x y : R) (h : 0 ≤ x), 0 ≤ y → 0 ≤ x*y := by llm_ineq h * ‹0 ≤ y›
+theorem binders : ∀ (x y : R) (_h : 0 ≤ x), 0 ≤ y → 0 ≤ x*y := by llm_ineq _h * ‹0 ≤ y›
 theorem paper (I x y : R) (h₁ : I = x^2 - 2*x*y + 2*y^2) : I ≥ 0 := by llm_ineq (x - y)^2 + y^2 + h₁
 theorem constants : (2 : R)/3 < 3/4 := by llm_ineq 1/12
 
@@ -100,6 +100,10 @@ theorem cases (x : R) (h : 0 ≤ x^3) : 0 ≤ x := by
 theorem unnamed_cases (x : R) : -1 ≤ x^3 + x^4 + x^2 := by
   llm_ineq if x < 0 then (x^2 + x/2)^2 + 3/4*x^2 + 1 else x^3 + x^4 + x^2 + 1
 theorem absurd_first (x y : R) (h : x < x) : y < 0 ∧ 0 < y := by llm_ineq absurd h
+theorem hole (a b c : R) (h : 2*a + 2*b + 2*c = 6) : 3 ≤ a^2 + b^2 + c^2 := by
+  llm_ineq ((a - b)^2 + (b - c)^2 + (a - c)^2)/3 + _ * h
+theorem hole_in_quotient (a b : R) (ha : 0 < a) (hb : 0 < b) (h : a + b = 1) : 4 ≤ 1/a + 1/b := by
+  llm_ineq ((a - b)^2 + _ * h) / (ha*hb)
 theorem abbreviation (a b : R) : 0 ≤ (a - b)^2 + (a - b)^4 := by llm_ineq let d := a - b; d^2 + d^4
 theorem typed_numerals (a : R) : 0 ≤ 2*a^2 := by llm_ineq (2 : R) * a^(2 : Nat)
 

@@ -6,7 +6,7 @@ import Tiller
 theorem decimal (x : Rat) : 0.5*x ≤ 0.25*x^2 + 2.5e-1 + 1e2 := by llm_ineq (0.5*x - 0.5)^2 + 100
 theorem max_bound (a b : Rat) : a + b ≤ 2 * max a b := by llm_ineq ‹a ≤ max a b› + ‹b ≤ max a b›
 theorem min_bound (a b : Rat) : min a b ≤ max a b := by llm_ineq ‹min a b ≤ a› + ‹a ≤ max a b›
-theorem max_min (a b : Rat) : max a b + min a b = a + b := by
+public theorem max_min (a b : Rat) : max a b + min a b = a + b := by
   llm_ineq if h : a ≤ b then ‹max a b = b› + ‹min a b = a› else ‹max a b = a› + ‹min a b = b›
 theorem abs_square (x : Rat) : 2 * x.abs ≤ x^2 + 1 := by llm_ineq (x.abs - 1)^2 - ‹x.abs^2 = x^2›
 theorem abs_bound (x : Rat) (h : x.abs ≤ 1) : x^2 ≤ 1 := by llm_ineq (h + ‹x ≤ x.abs›) * (h + ‹-x ≤ x.abs›)

@@ -121,6 +121,11 @@ partial def evaluate (effort : Effort) (node : Node) : ScopeM Fraction := do
     let divisor ← evaluate .all a
     if divisor.sign == .zero then return { scale := 0 }
     sharpen (.ofPoly (← opaqueInverse a divisor))
+  | .multiple equation =>
+    let value ← evaluate .all equation
+    unless value.sign == .zero do throwError "`_` can multiply only an equation"
+    modify fun s => { s with modulus? := value.body? }
+    return { scale := 0 }
   | .fact name ref =>
     let some value := (← get).names.find? name | throwErrorAt ref "`{ref}` is not a fact here"
     finish value
@@ -195,7 +200,7 @@ partial def clear (node : Node) : ScopeM Cleared := do
     let r ← (← clear a).toRatio
     return .ratio { r with element := source, proof := ← rule `Tiller.Ratio.congr (r.arguments ++ #[source, proof]) }
   | .inv a => clearInverse a
-  | .fact .. | .cited .. => throwError "a fact's name stands in a statement"
+  | .fact .. | .cited .. | .multiple _ => throwError "a fact's name stands in a statement"
 
 private partial def clearInverse (node : Node) : ScopeM Cleared := do
   let { carrier, atoms, .. } ← read

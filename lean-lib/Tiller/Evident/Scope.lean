@@ -30,6 +30,8 @@ structure Scope where
   pending : Array (Fact × Option Nat) := #[]
   /-- Counts the quotients that were left opaque. -/
   opaqueCount : Nat := 0
+  /-- The equation that was last seen multiplied by `_`. -/
+  modulus? : Option Poly := none
 
 abbrev ScopeM := ReaderT Context (StateRefT Scope MetaM)
 

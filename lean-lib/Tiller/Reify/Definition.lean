@@ -101,7 +101,7 @@ private def definition? (e : Expr) : ReifyM (Option Definition) := do
     return ← absolute? e e.appArg! isMax
   match_expr e with
   | Rat.abs x => absolute? e x (mkApp (mkConst `Tiller.IsMax.ratAbs) x)
-  | Int.natAbs x => absolute? (mkIntNatCast e) x (mkApp (mkConst `Tiller.IsMax.natAbs) x)
+  | Int.natAbs x => absolute? (← mkAppOptM ``Nat.cast #[Int.mkType, none, e]) x (mkApp (mkConst `Tiller.IsMax.natAbs) x)
   | Max.max _ _ a b =>
     (← extremumProof? e).mapM fun proof => return ⟨"max", #[a, b], conjuncts proof (← maxProperties e a b)⟩
   | Min.min _ _ a b =>

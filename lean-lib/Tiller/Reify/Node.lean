@@ -28,6 +28,8 @@ inductive Node where
   | fact (name : Name) (ref : Syntax)
   /-- In a certificate: `‹…›`, a fact by its statement. -/
   | cited (sign : Sign) (difference : Node) (ref : Syntax)
+  /-- In a certificate: `_ * equation`. -/
+  | multiple (equation : Node)
   deriving Inhabited, BEq
 
 /-- `greater - lesser` has the sign, which is `pos`, `nonneg`, `zero` or `nonzero`. -/

@@ -38,6 +38,7 @@ partial def Node.text (atoms : Array String) (node : Node) (precedence := 0) : S
   | .neg a => wrap 75 s!"-{a.text atoms 76}"
   | .pow a k => wrap 80 s!"{a.text atoms 81}^{k}"
   | .rewritten _ _ a => a.text atoms precedence
+  | .multiple equation => wrap 70 s!"_*{equation.text atoms 76}"
   | .fact name _ => toString name
   | .cited _ difference _ => difference.text atoms precedence
 

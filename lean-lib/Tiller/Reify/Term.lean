@@ -132,9 +132,9 @@ partial def reify (e : Expr) : ReifyM Node := do
 
 private partial def ringOperation? (e : Expr) : ReifyM (Option Node) := do
   match_expr e with
-  | HPow.hPow _ _ _ _ a k =>
+  | HPow.hPow _ type _ _ a k =>
     if let some n ← exponent? k then
-      if ← applies e (·.pow) then return some (.pow (← reify a) n)
+      if ← pure (!type.isConstOf ``Int) <&&> applies e (·.pow) then return some (.pow (← reify a) n)
   | OfNat.ofNat _ literal inst =>
     if let some n := literal.rawNatLit? <|> literal.nat? then
       -- One instance serves all numerals from 2 on, so one of them stands for the rest.
@@ -143,6 +143,8 @@ private partial def ringOperation? (e : Expr) : ReifyM (Option Node) := do
   | Neg.neg _ _ a => if ← isStandard e.appFn! (·.neg) then return some (.neg (← reify a))
   | Nat.cast _ _ n => if ← isStandard e.appFn! (·.natCast) then return ← natCast n
   | Int.cast _ _ n => if ← isStandard e.appFn! (·.intCast) then return ← intCast n
+  | NatCast.natCast _ _ n => if ← isStandard e.appFn! (·.natCast) then return ← natCast n
+  | IntCast.intCast _ _ n => if ← isStandard e.appFn! (·.intCast) then return ← intCast n
   | Int.ofNat n => return ← natCast n
   | _ => pure ()
   return none
@@ -155,9 +157,9 @@ private partial def fieldOperation? (e : Expr) : ReifyM (Option Node) := do
       let proof := c.app ``Field.div_eq_mul_inv #[c.field, a, b]
       return some (.rewritten e proof (.mul (← reify a) (← inverse b)))
   | Inv.inv _ _ a => if ← isStandard e.appFn! (·.inv) then return ← inverse a
-  | HPow.hPow _ _ _ _ a k =>
+  | HPow.hPow _ type _ _ a k =>
     let some n := k.int?.filter (·.natAbs ≤ maxExponent) | return none
-    if ← applies e (·.zpow) then
+    if ← pure (type.isConstOf ``Int) <&&> applies e (·.zpow) then
       let k := mkNatLit n.natAbs
       if n ≥ 0 then
         return some (.rewritten e (c.app ``Field.zpow_natCast #[c.field, a, k]) (.pow (← reify a) n.natAbs))

@@ -75,7 +75,9 @@ mutual
 
 partial def readNode (stx : Syntax) : ReadM Node := do
   let .node _ kind args := stx | readIdent stx
-  if kind == ``«term_*_» then return .mul (← readNode args[0]!) (← readNode args[2]!)
+  if kind == ``«term_*_» then
+    if args[0]!.isOfKind `Lean.Parser.Term.hole then return .multiple (← readNode args[2]!)
+    return .mul (← readNode args[0]!) (← readNode args[2]!)
   else if kind == numLitKind then return .num (stx.isNatLit?.getD 0)
   else if kind == `Lean.Parser.Term.paren then readNode args[1]!
   else if kind == ``«term_^_» then
@@ -98,6 +100,7 @@ private partial def readRare (stx : Syntax) : ReadM Node := do
     if exponent ≤ maxExponent then return .decimal mantissa negative exponent
   if let some named := (projected? stx).bind (← read).names.find? then return named stx
   match stx with
+  | `(_) => throwErrorAt stx "`_` can stand only as the cofactor of an equation, in `_ * h`"
   | `(-$a) => return .neg (← readNode a)
   | `($a⁻¹) => return .inv (← readNode a)
   | `(‹$r›) => let r ← readRelation r; return .cited r.sign r.difference stx

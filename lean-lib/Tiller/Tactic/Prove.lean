@@ -52,15 +52,24 @@ def throwNotEvident {α} (ref : Syntax) (node : Node) (sign : Sign) : ScopeM α 
       place := m!": summand {i + 1} is not evidently {describe sign.orZero}"
   throwErrorAt ref "the certificate is not evidently {describe sign}{place}"
 
+/-- `given`, plus the multiple of the equation next to `_` that makes it `claimed`, if there is one. -/
+def fillHole (claimed given : Fraction) : ScopeM Fraction := do
+  let { modulus? := some equation, factors, .. } ← get | return given
+  let rest := Fraction.sum factors #[claimed, given.neg]
+  let some cofactor := quotient? rest.numerator equation | return given
+  return .sum factors #[given, cofactor.mul { body? := equation, denominator := rest.denominator }]
+
 /-- A proof that the numerator of `target` has the sign, from a sum that is evidently so and equal to it. -/
 def proveSum (ref : Syntax) (node : Node) (sign : Sign) (target : Fraction) : ScopeM Expr := withRef ref do
   -- A certificate is always the greater side less the lesser.
   let flipped := sign == .nonpos
   let wanted := if flipped then .nonneg else sign
-  let mut witness ← evaluate .atoms node
   let claimed := if flipped then target.neg else target
-  unless claimed.same (← get).factors witness do throwLeftover ref claimed witness
-  unless witness.sign.implies wanted do witness ← evaluate .all node
+  modify fun s => { s with modulus? := none }
+  let mut given ← evaluate .atoms node
+  unless given.sign.implies wanted do given ← evaluate .all node
+  let witness ← fillHole claimed given
+  unless claimed.same (← get).factors witness do throwLeftover ref claimed given
   unless witness.sign.implies wanted do throwNotEvident ref node wanted
   derive sign target (if flipped then witness.neg else witness)
 

@@ -1,0 +1,116 @@
+#!/usr/bin/env python3
+"""Time `llm_ineq` against the usual way of checking a sum of squares, on dense quartics.
+
+The usual way is `linear_combination` and `positivity` over the reals if TILLER_MATHLIB_PROJECT names a
+built Lake project with Mathlib, and otherwise `grind` on the identity alone, over `Rat`.
+The last line starts with the ratio at six variables.
+"""
+
+import argparse
+import itertools
+import json
+import os
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+Monomial = tuple[int, ...]
+Poly = dict[Monomial, int]
+
+BENCH = Path(__file__).resolve().parent
+LIBRARY = BENCH.parent / "lean-lib"
+MATHLIB = os.environ.get("TILLER_MATHLIB_PROJECT")
+CARRIER = "ℝ" if MATHLIB else "Rat"
+MATHLIB_IMPORTS = ["Data.Real.Basic", "Tactic.Linarith", "Tactic.LinearCombination", "Tactic.Positivity"]
+HEADLINE_VARIABLES = 6
+
+
+def text(poly: Poly, typed: bool) -> str:
+    """Lean elaborates bare exponents very slowly, so what it must elaborate gets typed ones."""
+
+    def term(monomial: Monomial, coefficient: int) -> str:
+        powers = Counter(monomial).items()
+        factors = [f"x{v}" + ("" if e == 1 else f"^({e}:Nat)" if typed else f"^{e}") for v, e in powers]
+        return ("- " if coefficient < 0 else "+ ") + "*".join([str(abs(coefficient)), *factors])
+
+    return " ".join(term(m, c) for m, c in poly.items()).removeprefix("+ ")
+
+
+def dense_quartic(variables: int) -> tuple[Poly, list[Poly]]:
+    """A quartic, and the rows of its Gram matrix's Cholesky factor: full rank, 20-bit entries."""
+    rng = random.Random(variables)
+    basis = [m for d in (2, 1, 0) for m in itertools.combinations_with_replacement(range(variables), d)]
+    rows = [{m: rng.choice([-1, 1]) * rng.randrange(1, 2**20) for m in basis[i:]} for i in range(len(basis))]
+    total: Counter[Monomial] = Counter()
+    for row in rows:
+        for (m, a), (n, b) in itertools.product(row.items(), repeat=2):
+            total[tuple(sorted(m + n))] += a * b
+    return dict(total), rows
+
+
+def measure(statement: str, tactic: str, runs: int, options: str = "") -> list[float]:
+    """Milliseconds in all, to parse, to run the tactic, and in the kernel."""
+    imports = "".join(f"import Mathlib.{module}\n" for module in MATHLIB_IMPORTS) if MATHLIB else ""
+    quoted = " ".join(json.dumps(s, ensure_ascii=False) for s in (statement, tactic))
+    with tempfile.NamedTemporaryFile("w", suffix=".lean", encoding="utf-8") as file:
+        file.write(f"{imports}{(BENCH / 'check.lean').read_text()}\n{options}\n#measure {runs} {quoted}\n")
+        file.flush()
+        command = ["lake", "env", "lean", file.name]
+        environment = os.environ | {"LEAN_PATH": str(LIBRARY / ".lake/build/lib/lean")}
+        run = subprocess.run(command, cwd=MATHLIB or LIBRARY, env=environment, capture_output=True, text=True)
+    if run.returncode != 0:
+        sys.exit(f"Lean failed: {run.stdout[:2000]}{run.stderr[:2000]}")
+    return [float(ms) for ms in json.loads(run.stdout.splitlines()[-1])]
+
+
+def time_quartic(variables: int, template: bool) -> float:
+    """Prints a row of the table, and returns how many times faster `llm_ineq` was."""
+    quartic, rows = dense_quartic(variables)
+    binders = f"∀ {' '.join(f'x{v}' for v in range(variables))} : {CARRIER}"
+    claim = text(quartic, typed=True)
+    statement = f"{binders}, 0 ≤ {claim}"
+    certificate = " + ".join(f"({text(row, typed=False)})^2" for row in rows)
+    ours, parse, tactic, kernel = measure(statement, f"llm_ineq {certificate}", runs=3 if template else 1)
+    line = f"{variables:2} variables: llm_ineq {ours:7.0f} ms (parse {parse:.0f}, tactic {tactic:.0f}, kernel {kernel:.0f})"
+    if not template:
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
+        print(f"{line}, Lean's peak memory {peak:.2f} GB", flush=True)
+        return 0.0
+    squares = " + ".join(f"({text(row, typed=True)})^(2:Nat)" for row in rows)
+    unlimited = "set_option maxRecDepth 100000 set_option maxHeartbeats 0"
+    if MATHLIB:
+        proof = f"have h : 0 ≤ {squares} := by positivity\nlinear_combination h"
+    else:
+        statement, proof = f"{binders}, {claim} = {squares}", "grind (ringSteps := 100000000)"
+    theirs = measure(statement, proof, runs=1 if variables >= HEADLINE_VARIABLES else 3, options=unlimited)[0]
+    print(f"{line}, template {theirs:.0f} ms, {theirs / ours:.0f}x", flush=True)
+    return theirs / ours
+
+
+def time_textbook() -> None:
+    statement = f"∀ a b c : {CARRIER}, a*b + b*c + c*a ≤ a^2 + b^2 + c^2"
+    ours = measure(statement, "llm_ineq 1/2*(a - b)^2 + 1/2*(b - c)^2 + 1/2*(a - c)^2", runs=5)[0]
+    line = f"ab + bc + ca ≤ a² + b² + c²: llm_ineq {ours:.1f} ms"
+    if MATHLIB:
+        hinted = "nlinarith [sq_nonneg (a - b), sq_nonneg (b - c), sq_nonneg (a - c)]"
+        line += f", nlinarith with hints {measure(statement, hinted, runs=5)[0]:.1f} ms"
+    print(line, flush=True)
+
+
+def main() -> None:
+    argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter).parse_args()
+    subprocess.run(["lake", "build", "Tiller"], cwd=LIBRARY, check=True, stdout=subprocess.DEVNULL)
+    # First, so that the peak memory of all children so far is this one's.
+    time_quartic(10, template=False)
+    time_textbook()
+    ratios = {variables: time_quartic(variables, template=True) for variables in (3, 4, HEADLINE_VARIABLES)}
+    peer = "linear_combination and positivity" if MATHLIB else "grind"
+    print(f"{ratios[HEADLINE_VARIABLES]:.0f}x faster than {peer} at {HEADLINE_VARIABLES} variables, over {CARRIER}")
+
+
+if __name__ == "__main__":
+    main()
