@@ -1,0 +1,147 @@
+//! A worker's process, and the lines of JSON that go to and from it.
+
+use std::collections::HashMap;
+use std::process::Stdio;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{Child, Command};
+use tokio::sync::{Notify, mpsc, oneshot};
+
+use crate::error::{Error, gist};
+
+/// How long Lean has to give up a cancelled request, before it counts as hung and is killed.
+const GRACE: Duration = Duration::from_secs(8);
+
+type Answer = Result<Value, String>;
+
+#[derive(Deserialize)]
+struct Reply {
+    id: u64,
+    #[serde(default)]
+    result: Value,
+    error: Option<String>,
+}
+
+/// Those who wait for an answer, or else why none will come.
+type Waiting = Mutex<Result<HashMap<u64, oneshot::Sender<Answer>>, String>>;
+
+/// Dropping it kills the process. So does tiller's own end, by closing the process's input.
+pub(crate) struct Channel {
+    lines: mpsc::UnboundedSender<String>,
+    waiting: Arc<Waiting>,
+    kill: Arc<Notify>,
+    next: AtomicU64,
+}
+
+/// Hands out the replies until the process ends, and says why it did.
+async fn supervise(mut child: Child, waiting: &Waiting, kill: &Notify) -> String {
+    let mut replies = BufReader::new(child.stdout.take().expect("piped")).split(b'\n');
+    let mut complaints = BufReader::new(child.stderr.take().expect("piped")).split(b'\n');
+    let mut last_words = String::new();
+    loop {
+        tokio::select! {
+            biased;
+            () = kill.notified() => return "it hung, and was killed".to_owned(),
+            Ok(Some(line)) = complaints.next_segment() => {
+                last_words = String::from_utf8_lossy(&line).into_owned();
+                tracing::debug!("worker: {last_words}");
+            }
+            line = replies.next_segment() => {
+                let Ok(Some(line)) = line else { break };
+                // Programs that the user's file starts may write to the same output.
+                let Ok(reply) = serde_json::from_slice::<Reply>(&line) else { continue };
+                if let Ok(Some(asker)) = waiting.lock().unwrap().as_mut().map(|w| w.remove(&reply.id)) {
+                    asker.send(reply.error.map_or(Ok(reply.result), Err)).ok();
+                }
+            }
+        }
+    }
+    let status = child.wait().await.map_or_else(|e| e.to_string(), |status| status.to_string());
+    if last_words.is_empty() { status } else { format!("{status}; {}", gist(&last_words)) }
+}
+
+/// A request on its way. Dropping it cancels the request.
+struct Pending<'a> {
+    channel: &'a Channel,
+    id: u64,
+    answer: Option<oneshot::Receiver<Answer>>,
+}
+
+impl Drop for Pending<'_> {
+    fn drop(&mut self) {
+        let Some(answer) = self.answer.take() else { return };
+        self.channel.notify(&json!({ "cancel": self.id }));
+        let kill = Arc::clone(&self.channel.kill);
+        tokio::spawn(async move {
+            if tokio::time::timeout(GRACE, answer).await.is_err() {
+                kill.notify_one();
+            }
+        });
+    }
+}
+
+impl Channel {
+    pub fn open(mut command: Command) -> Result<Self, Error> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let spawned = command.kill_on_drop(true).spawn();
+        let mut child = spawned.map_err(|error| Error::Stopped(error.to_string()))?;
+        let mut input = child.stdin.take().expect("piped");
+        let (lines, mut queued) = mpsc::unbounded_channel::<String>();
+        tokio::spawn(async move {
+            while let Some(line) = queued.recv().await
+                && input.write_all(line.as_bytes()).await.is_ok()
+            {}
+        });
+        let waiting = Arc::new(Mutex::new(Ok(HashMap::new())));
+        let kill = Arc::new(Notify::new());
+        let channel = Self { lines, waiting: waiting.clone(), kill: kill.clone(), next: 0.into() };
+        tokio::spawn(async move {
+            let cause = supervise(child, &waiting, &kill).await;
+            *waiting.lock().unwrap() = Err(cause);
+        });
+        Ok(channel)
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.waiting.lock().unwrap().is_ok()
+    }
+
+    pub fn fresh_id(&self) -> u64 {
+        self.next.fetch_add(1, Ordering::Relaxed)
+    }
+
+    pub fn notify(&self, message: &Value) {
+        self.lines.send(format!("{message}\n")).ok();
+    }
+
+    pub async fn call<T: DeserializeOwned>(&self, mut request: Value) -> Result<T, Error> {
+        let id = self.fresh_id();
+        let (asker, answer) = oneshot::channel();
+        if let Ok(waiting) = &mut *self.waiting.lock().unwrap() {
+            waiting.insert(id, asker);
+        } else {
+            drop(asker);
+        }
+        request["id"] = id.into();
+        self.notify(&request);
+        let mut pending = Pending { channel: self, id, answer: Some(answer) };
+        let answer = pending.answer.as_mut().expect("just set").await;
+        pending.answer = None;
+        let stopped =
+            |_| Error::Stopped(self.waiting.lock().unwrap().as_ref().unwrap_err().clone());
+        let result = answer.map_err(stopped)?.map_err(Error::Refused)?;
+        serde_json::from_value(result).map_err(|error| Error::Refused(error.to_string()))
+    }
+}
+
+impl Drop for Channel {
+    fn drop(&mut self) {
+        self.kill.notify_one();
+    }
+}

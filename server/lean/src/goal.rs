@@ -1,0 +1,77 @@
+//! What the worker tells of a goal. `Worker/Shape.lean` and `Worker/Premises.lean` define the fields.
+
+use serde::Deserialize;
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Alternative {
+    pub name: String,
+    pub fields: Vec<String>,
+    pub hypotheses: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Local {
+    pub name: String,
+    pub is_proof: bool,
+    pub head: String,
+    pub in_target: bool,
+    pub quantifies: Vec<String>,
+    pub alternatives: Vec<Alternative>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Definition {
+    pub name: String,
+    pub in_target: bool,
+    pub is_recursive: bool,
+    pub distance: usize,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Discriminant {
+    pub term: String,
+    pub is_prop: bool,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Shape {
+    pub is_prop: bool,
+    pub head: String,
+    pub carrier: String,
+    pub binders: Vec<String>,
+    pub unnamed: Vec<String>,
+    pub fresh_variable: String,
+    pub fresh_hypothesis: String,
+    pub locals: Vec<Local>,
+    pub definitions: Vec<Definition>,
+    pub discriminants: Vec<Discriminant>,
+    pub branches: bool,
+    pub branching_hypotheses: Vec<String>,
+    pub numerals: Vec<u64>,
+    symbols: Vec<String>,
+    pub arguments: Vec<String>,
+}
+
+impl Shape {
+    pub fn mentions(&self, constant: &str) -> bool {
+        self.symbols.iter().any(|symbol| symbol == constant)
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Premise {
+    pub name: String,
+    pub score: f32,
+    pub is_simp: bool,
+    pub is_equation: bool,
+    pub applies: Vec<String>,
+    pub rewrites: bool,
+    pub rewrites_back: bool,
+    pub rewrites_at: Vec<String>,
+    pub follows: Vec<String>,
+}
