@@ -1,0 +1,68 @@
+//! The ways to write a block of tactics in place of a `sorry`.
+
+use std::ops::Range;
+
+use tiller_lean::{Edit, lexer};
+
+use crate::Site;
+
+/// Writes tactics that start at the given column. Later lines carry their whole indentation.
+pub type Writer<'a> = &'a (dyn Fn(usize) -> String + Sync);
+
+/// The line that holds `offset`, without its line feed.
+pub fn line_around(text: &str, offset: usize) -> Range<usize> {
+    let start = text[..offset].rfind('\n').map_or(0, |at| at + 1);
+    start..text[offset..].find('\n').map_or(text.len(), |at| offset + at)
+}
+
+pub fn line_number(text: &str, offset: usize) -> usize {
+    text.as_bytes().iter().take(offset).filter(|&&byte| byte == b'\n').count() + 1
+}
+
+pub fn is_margin(c: char) -> bool {
+    matches!(c, ' ' | '·' | '\u{feff}')
+}
+
+/// The column at which the line's first tactic starts, after any bullets.
+pub fn indentation(text: &str, offset: usize) -> usize {
+    text[line_around(text, offset)].chars().take_while(|&c| is_margin(c)).count()
+}
+
+/// Moves all lines but the first to the right.
+pub fn indent(block: &str, columns: usize) -> String {
+    block.replace('\n', &format!("\n{}", " ".repeat(columns)))
+}
+
+/// Edits of `text` that put tactics for the `sorry` at `site`, the most natural first.
+pub fn layouts(text: &str, site: Range<usize>, is_term: bool, write: Writer) -> Vec<Edit> {
+    let line = line_around(text, site.start);
+    let (before, after) = (&text[line.start..site.start], text[site.end..line.end].trim_start());
+    let column = before.chars().count();
+    let is_last = after.is_empty() || after.starts_with("--");
+    let tokens: Vec<_> = lexer::code(&text[..site.end]).collect();
+    let previous = tokens.iter().rev().nth(1).map_or("", |token| token.text);
+    let opening = if is_term { "by " } else { "" };
+    let in_place = |text| Edit { range: site.clone(), text };
+
+    let block = write(column + opening.len());
+    let is_short = !block.contains('\n');
+    let is_alone = is_last && before.chars().all(is_margin);
+    let opens_block = matches!(previous, "by" | "=>") || is_term && previous == ":=";
+    let is_delimited = is_last && opens_block || after.starts_with([',', ')', '⟩']);
+    let natural = if is_short && (!is_term || is_delimited) || is_alone && previous != "<;>" {
+        Some(in_place(format!("{opening}{block}")))
+    } else if is_last && opens_block {
+        let margin = 2 + Site::margin(text, &tokens).max(match previous {
+            "=>" => indentation(text, site.start),
+            _ => 0,
+        });
+        let start = line.start + before.trim_end().len();
+        let by = if is_term { " by" } else { "" };
+        let text = format!("{by}\n{}{}", " ".repeat(margin), write(margin));
+        Some(Edit { range: start..site.end, text })
+    } else {
+        None
+    };
+    let enclosed = in_place(format!("({opening}{})", write(column + 1 + opening.len())));
+    natural.into_iter().chain([enclosed]).collect()
+}

@@ -1,0 +1,236 @@
+//! Proves the goal at one site: by a certificate, by search, or by both in turn.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use tiller_lean::Source;
+use tokio::time::{Instant, timeout_at};
+
+use crate::candidates::Scope;
+use crate::inequality::{self, Certificates};
+use crate::place::{Draft, Named, Place, Proof, Rejection};
+use crate::{Error, Prover, Site, search};
+
+/// The final recheck may run past the timeout by this share of it.
+const OVERTIME: f32 = 0.18;
+const RESTARTS: usize = 3;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Method {
+    /// A certificate if the goal is an inequality, then search.
+    #[default]
+    Any,
+    /// A certificate: as an `llm_ineq` call where the file can have one, else in stock tactics.
+    Certificate,
+    /// A certificate, in stock tactics.
+    StockCertificate,
+    Search,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Task {
+    pub method: Method,
+    /// From the moment that the goal is known. The default is that of the settings.
+    pub timeout: Option<Duration>,
+    /// The statement in words, for the model.
+    pub informal: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Progress {
+    Elaborating,
+    Solving,
+    Searching {
+        tried: usize,
+        states: usize,
+    },
+    Rechecking,
+    /// The work goes on without the model.
+    ModelFailed(String),
+}
+
+impl Display for Progress {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Elaborating => write!(f, "waiting for Lean"),
+            Self::Solving => write!(f, "looking for a certificate"),
+            Self::Searching { tried, states } => {
+                write!(f, "{tried} tactics tried on {states} goals")
+            }
+            Self::Rechecking => write!(f, "Lean is checking a proof"),
+            Self::ModelFailed(cause) => write!(f, "going on without the model: {cause}"),
+        }
+    }
+}
+
+pub(crate) type Reporter<'a> = &'a (dyn Fn(Progress) + Sync);
+
+#[derive(Debug, Clone)]
+pub enum Outcome {
+    Proved(Proof),
+    /// "false at a = 1/2, b = 0".
+    Counterexample(String),
+    /// What was tried, and the nearest thing to a proof that was found; see [`Draft::caveat`].
+    Unknown {
+        reason: String,
+        draft: Option<Draft>,
+    },
+}
+
+impl Outcome {
+    pub(crate) fn unknown(reason: impl Display) -> Self {
+        Self::Unknown { reason: reason.to_string(), draft: None }
+    }
+
+    pub(crate) fn of_draft(draft: Draft) -> Self {
+        draft.into_proof().map(Self::Proved).unwrap_or_else(|draft| Self::Unknown {
+            reason: format!(
+                "no full proof; the best is not one, since {}",
+                draft.caveat().unwrap_or_default()
+            ),
+            draft: Some(draft),
+        })
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Report {
+    /// The declaration's name.
+    pub name: String,
+    pub outcome: Result<Outcome, Error>,
+    /// From the moment that the goal was known to the end of Lean's recheck.
+    pub time: Duration,
+}
+
+/// When proposing stops, and when rechecking does.
+#[derive(Clone, Copy)]
+pub(crate) struct Deadline {
+    pub propose: Instant,
+    pub recheck: Instant,
+}
+
+impl Prover {
+    async fn open(&self, source: &Source, site: &Site, first_only: bool) -> Named<Place> {
+        let range = source.offset(site.range().start)..source.offset(site.range().end);
+        let lead = if matches!(site, Site::EmptyBy(_)) { " " } else { "" };
+        Place::open(self, source, range, lead, first_only).await
+    }
+
+    /// Whether "Prove nonnegativity" can take the goal at `site`.
+    pub async fn is_inequality(&self, source: &Source, site: &Site) -> Result<bool, Error> {
+        match inequality::problem(&self.open(source, site, true).await.1?.states[0]).await {
+            Err(Error::NotAnInequality(_)) => Ok(false),
+            problem => problem.map(|_| true),
+        }
+    }
+
+    pub async fn prove(
+        &self,
+        source: &Source,
+        site: &Site,
+        task: &Task,
+        report: &(dyn Fn(Progress) + Sync),
+    ) -> Report {
+        report(Progress::Elaborating);
+        let (name, place) = self.open(source, site, false).await;
+        let start = Instant::now();
+        let timeout =
+            task.timeout.unwrap_or(Duration::from_secs(self.settings().search.timeout.into()));
+        let deadline =
+            Deadline { propose: start + timeout, recheck: start + timeout.mul_f32(1.0 + OVERTIME) };
+        let running = search::Running::default();
+        let settle = async |place: Result<Place, Error>| {
+            self.settle(&place?, task, deadline, report, &running).await
+        };
+        let mut outcome = settle(place).await;
+        // Some tactics end Lean itself, as by asking for 2 ^ 2 ^ 100. A new worker goes on without them.
+        for _ in 0..RESTARTS {
+            if matches!(outcome, Err(Error::Lean(tiller_lean::Error::Stopped(_))))
+                && let Ok((_, place)) =
+                    timeout_at(deadline.propose, self.open(source, site, false)).await
+            {
+                outcome = settle(place).await;
+            }
+        }
+        Report { name, outcome, time: start.elapsed() }
+    }
+
+    async fn settle(
+        &self,
+        place: &Place,
+        task: &Task,
+        deadline: Deadline,
+        report: Reporter<'_>,
+        running: &search::Running,
+    ) -> Result<Outcome, Error> {
+        let scope = Scope::at(&place.states[0]).await?;
+        if matches!(task.method, Method::Certificate | Method::StockCertificate) {
+            return self.certify(place, &scope, task.method, deadline, report).await;
+        }
+        let shape = place.states[0].shape().await?;
+        if !shape.is_prop {
+            return Err(Error::NotAProposition);
+        }
+        let is_order = ["LE.le", "LT.lt", "GE.ge", "GT.gt"].contains(&shape.head.as_str());
+        // `omega` and `simp` settle most inequalities on ℕ and ℤ, in fewer words.
+        let is_discrete = ["Nat", "Int"].contains(&shape.carrier.as_str());
+        if task.method == Method::Any && is_order && !is_discrete && self.settings().search.builtin
+        {
+            let left = deadline.propose.saturating_duration_since(Instant::now());
+            let share = Deadline { propose: deadline.propose - left / 2, ..deadline };
+            match self.certify(place, &scope, task.method, share, report).await {
+                Ok(Outcome::Unknown { .. }) | Err(Error::NotAnInequality(_)) => {}
+                settled => return settled,
+            }
+        }
+        search::run(self, place, &scope, task, deadline, report, running).await
+    }
+
+    async fn certify(
+        &self,
+        place: &Place,
+        scope: &Scope,
+        method: Method,
+        deadline: Deadline,
+        report: Reporter<'_>,
+    ) -> Result<Outcome, Error> {
+        report(Progress::Solving);
+        let certificates = match Certificates::find(place, deadline.propose).await? {
+            Ok(certificates) => certificates,
+            Err(outcome) => return Ok(outcome),
+        };
+        report(Progress::Rechecking);
+        let wants_call = method != Method::StockCertificate;
+        let mut limit = deadline.recheck;
+        if wants_call && !scope.has_library() {
+            // Loading imports is not the goal's own time, here as at the start.
+            let start = Instant::now();
+            if let Some(draft) = certificates.with_import(self, place).await? {
+                return Ok(Outcome::of_draft(draft));
+            }
+            limit += start.elapsed();
+        }
+        let (checked, remedy) = if wants_call && scope.has_library() {
+            (timeout_at(limit, certificates.as_call(place)).await, "")
+        } else {
+            let checked = timeout_at(limit, certificates.in_stock_tactics(place, scope)).await;
+            (
+                checked,
+                " in stock tactics; `llm_ineq` can check it, in a project after `tiller init`",
+            )
+        };
+        Ok(match checked {
+            Ok(checked) => checked?.map_or_else(
+                |Rejection(cause)| {
+                    Outcome::unknown(format!(
+                        "found a certificate, but Lean refused it ({cause}){remedy}"
+                    ))
+                },
+                Outcome::of_draft,
+            ),
+            Err(_) => Outcome::unknown(format!(
+                "found a certificate, but ran out of time to check it{remedy}"
+            )),
+        })
+    }
+}
