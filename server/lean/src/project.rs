@@ -36,7 +36,7 @@ impl Project {
     }
 
     /// Lake would write the manifest, and fetch dependencies, if it were asked about a new project.
-    pub(crate) fn require_manifest(&self) -> Result<(), Error> {
+    pub fn require_manifest(&self) -> Result<(), Error> {
         let exists = self.root.join(MANIFEST).is_file();
         exists.then_some(()).ok_or_else(|| Error::NeverBuilt(self.root.clone()))
     }

@@ -5,6 +5,7 @@
 
 mod candidates;
 mod complete;
+mod confirm;
 mod error;
 pub mod eval;
 mod fill;

@@ -2,8 +2,12 @@
 
 mod commands;
 mod config;
+mod lakefile;
+mod lsp;
 mod plot;
 mod save;
+mod terminal;
+mod vendor;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -14,7 +18,14 @@ use tracing_subscriber::prelude::*;
 
 /// The proving companion for Lean 4: nothing is offered as a proof until Lean has accepted it.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    name = "tiller",
+    version,
+    after_help = "\
+To start, in a Lake project:
+  tiller init
+  tiller prove --write FILE.lean"
+)]
 struct Arguments {
     /// The configuration file [default: tiller/config.toml in the user's configuration folder]
     #[arg(long, global = true, env = "TILLER_CONFIG", value_name = "FILE")]
@@ -31,7 +42,7 @@ fn main() -> anyhow::Result<ExitCode> {
     let format = tracing_subscriber::fmt::layer().without_time().with_target(false);
     tracing_subscriber::registry().with(format.with_writer(std::io::stderr)).with(log).init();
     let runtime = tokio::runtime::Runtime::new()?;
-    let ended = runtime.block_on(async { command.run(&config::load(config.as_deref())?).await });
+    let ended = runtime.block_on(async { command.run(config::ConfigFile::new(config)?).await });
     // A model that is still loading must not hold up the exit.
     runtime.shutdown_background();
     Ok(ended.unwrap_or_else(|error| {

@@ -1,26 +1,46 @@
 //! The subcommands.
 
+mod doctor;
 mod eval;
+mod init;
 mod prove;
 
 use std::process::ExitCode;
 
-use crate::config::Config;
+use clap::CommandFactory;
+
+use crate::config::ConfigFile;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Prove each `sorry` of a file
+    /// Prove each `sorry` of some files
     Prove(prove::Arguments),
+    /// Add the Lean library to a Lake project, or upgrade it, and build it
+    Init(init::Arguments),
+    /// Check Lean, the project, the settings and the model
+    Doctor(doctor::Arguments),
+    /// Run the language server on standard input and output
+    Lsp,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
     /// Measure pass rates on a set of theorems
     #[command(subcommand)]
     Eval(eval::Command),
 }
 
 impl Command {
-    pub async fn run(self, config: &Config) -> anyhow::Result<ExitCode> {
+    pub async fn run(self, file: ConfigFile) -> anyhow::Result<ExitCode> {
         match self {
-            Self::Prove(arguments) => prove::run(arguments, config).await,
-            Self::Eval(command) => eval::run(command, config).await.map(|()| ExitCode::SUCCESS),
+            Self::Prove(arguments) => return prove::run(arguments, &file.load()?).await,
+            Self::Init(arguments) => init::run(arguments).await?,
+            Self::Doctor(arguments) => return doctor::run(arguments, &file).await,
+            Self::Lsp => crate::lsp::serve(file).await,
+            Self::Completions { shell } => {
+                let mut command = crate::Arguments::command();
+                clap_complete::generate(shell, &mut command, "tiller", &mut std::io::stdout());
+            }
+            Self::Eval(command) => eval::run(command, &file.load()?).await?,
         }
+        Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,0 +1,59 @@
+//! Offers the Lean library once for each project, and a model once for each user.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use tiller_lean::Project;
+use tower_lsp_server::gen_lsp_types::MessageType;
+
+use super::session::Session;
+use super::{job, model_setup};
+use crate::vendor;
+
+/// Whether `subject` was never offered before. From now on it has been.
+fn is_new(subject: &str) -> bool {
+    let remember = || {
+        let folder = dirs::data_local_dir()?.join("tiller");
+        let path = folder.join("offered");
+        if fs::read_to_string(&path)
+            .is_ok_and(|offered| offered.lines().any(|line| line == subject))
+        {
+            return None;
+        }
+        fs::create_dir_all(folder).ok()?;
+        writeln!(fs::File::options().create(true).append(true).open(path).ok()?, "{subject}").ok()
+    };
+    remember().is_some()
+}
+
+pub fn offer(session: &Arc<Session>, file: &Path) {
+    let lacks_library =
+        |project: &Project| !project.requires_tiller() && is_new(&project.root.to_string_lossy());
+    let project = Project::find(file).filter(lacks_library);
+    let lacks_model = !session.prover.settings().model.is_set() && is_new("model");
+    let session = Arc::clone(session);
+    tokio::spawn(async move {
+        if let Some(Project { root }) = project {
+            let question = format!(
+                "tiller writes shorter proofs with its Lean library. Copy it to {} and add it to the lakefile?",
+                root.join(vendor::FOLDER).display()
+            );
+            if session.ask(question, &["Run tiller init".into()]).await.is_some() {
+                add_library(&session, &root).await;
+            }
+        }
+        if lacks_model {
+            model_setup::offer(&session).await;
+        }
+    });
+}
+
+pub async fn add_library(session: &Arc<Session>, path: &Path) {
+    let work =
+        async |status: job::Status| vendor::add_to_project(path, &|step| status.set(step)).await;
+    if let Some(done) = job::run(session, "tiller init", work).await {
+        session.tell(MessageType::Info, done);
+    }
+}

@@ -1,0 +1,67 @@
+//! Puts a proof into the editor, only ever into the very text that Lean checked it against.
+
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use tiller_prover::{Draft, Edit, Site};
+use tower_lsp_server::gen_lsp_types as lsp;
+
+use super::document::{Document, Mark, Snapshot};
+use super::position::text_edit;
+use super::session::Session;
+
+pub const DROPPED: &str = "the goal was edited meanwhile, so its proof was dropped: try again";
+/// How long the editor may take to report a change.
+const ECHO: Duration = Duration::from_secs(2);
+
+fn workspace_edit(document: &Document, snapshot: &Snapshot, edits: &[Edit]) -> lsp::WorkspaceEdit {
+    let edit = lsp::TextDocumentEdit {
+        text_document: lsp::OptionalVersionedTextDocumentIdentifier {
+            version: Some(snapshot.version),
+            text_document_identifier: lsp::TextDocumentIdentifier { uri: document.uri.clone() },
+        },
+        edits: edits.iter().map(|edit| text_edit(&snapshot.text, edit).into()).collect(),
+    };
+    lsp::WorkspaceEdit { document_changes: Some(vec![edit.into()]), ..Default::default() }
+}
+
+/// Whether the editor took the edits. If not, the user has typed since `snapshot`.
+async fn apply(
+    session: &Session,
+    document: &Document,
+    mark: &Mark,
+    snapshot: &Snapshot,
+    edits: &[Edit],
+) -> anyhow::Result<bool> {
+    if document.snapshot().version != snapshot.version {
+        return Ok(false);
+    }
+    let answer = session.client.apply_edit(workspace_edit(document, snapshot, edits)).await?;
+    if answer.applied {
+        // Neovim says so of a stale edit too. The next proof must also see this one.
+        let is_echoed = tokio::time::timeout(ECHO, document.lost(mark)).await.is_ok();
+        return Ok(is_echoed || document.snapshot().version == snapshot.version);
+    }
+    let is_stale = tokio::time::timeout(ECHO, document.changed_since(snapshot)).await.is_ok();
+    ensure!(is_stale, "the editor refused the edit: check that the file is writable");
+    Ok(false)
+}
+
+/// Inserts `draft`, which was checked for `place`, moving and rechecking it if the user has typed.
+pub async fn insert(
+    session: &Session,
+    document: &Document,
+    mark: &Mark,
+    mut place: (Snapshot, Site),
+    mut draft: Draft,
+) -> anyhow::Result<()> {
+    while !apply(session, document, mark, &place.0, &draft.edits).await? {
+        let now = document.locate(mark).context(DROPPED)?;
+        let source = document.source(&now.0);
+        let Some(moved) = session.prover.confirm(&draft, &place.1, &source, &now.1).await? else {
+            bail!(DROPPED);
+        };
+        (place, draft) = (now, moved);
+    }
+    Ok(())
+}

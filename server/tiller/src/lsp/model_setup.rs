@@ -1,0 +1,81 @@
+//! Offers a model with its size, downloads it, and builds its steering vector.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use indicatif::DecimalBytes;
+use tiller_model::hub::Hub;
+use tiller_model::{Error, RECOMMENDED, Status};
+use tokio::task::spawn_blocking;
+use tower_lsp_server::gen_lsp_types::MessageType;
+
+use super::job;
+use super::session::Session;
+
+/// Stops the download's thread when the job is dropped.
+struct Stop(Arc<AtomicBool>);
+
+impl Drop for Stop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+async fn download(name: String, status: job::Status) -> anyhow::Result<()> {
+    let stop = Stop(Arc::default());
+    let stopped = Arc::clone(&stop.0);
+    let fetch = move || {
+        let hub = Hub::from_env();
+        let plan = hub.plan(&name)?;
+        let size = DecimalBytes(plan.size());
+        plan.run(&stopped, &mut |done| status.set(format!("{} of {size}", DecimalBytes(done))))
+    };
+    spawn_blocking(fetch).await??;
+    Ok(())
+}
+
+/// The models on offer, each with its label: the one in the settings, or else those we recommend.
+async fn candidates(named: Option<String>) -> anyhow::Result<Vec<(String, String)>> {
+    let Some(name) = named else {
+        let offer = |model: &tiller_model::Recommendation| {
+            let size = DecimalBytes(model.download_bytes);
+            (model.name.to_owned(), format!("{} ({size}, for {})", model.name, model.suits))
+        };
+        return Ok(RECOMMENDED.iter().map(offer).collect());
+    };
+    spawn_blocking(move || {
+        let label = format!("{name} ({})", DecimalBytes(Hub::from_env().plan(&name)?.size()));
+        Ok(vec![(name, label)])
+    })
+    .await?
+}
+
+async fn obtain(session: &Arc<Session>, named: Option<String>) -> Option<()> {
+    const TITLE: &str = "Download a model";
+    let is_named = named.is_some();
+    let (names, labels): (Vec<_>, Vec<_>) =
+        job::run(session, TITLE, |_| candidates(named)).await?.into_iter().unzip();
+    let question =
+        "tiller works without a model. Download one, for more tactics and their thoughts?";
+    let name = &names[session.ask(question, &labels).await?];
+    let work = async |status| {
+        download(name.clone(), status).await?;
+        if !is_named {
+            session.config_file.set_model(name)?;
+        }
+        Ok(())
+    };
+    job::run(session, TITLE, work).await?;
+    session.configure();
+    session.prover.reload_model();
+    Some(())
+}
+
+pub async fn offer(session: &Arc<Session>) -> Option<()> {
+    let settings = session.prover.settings().model;
+    if !settings.is_set() || matches!(Status::of(&settings), Err(Error::NotPulled(_))) {
+        obtain(session, settings.name).await?;
+    }
+    session.tell(MessageType::Info, "The model is ready.");
+    Some(())
+}

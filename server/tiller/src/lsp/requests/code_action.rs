@@ -1,0 +1,97 @@
+//! `textDocument/codeAction`: lists commands at once, and leaves the slow work to them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tiller_lean::{Project, lexer};
+use tiller_prover::{Method, Site};
+use tokio::sync::watch;
+use tokio_util::task::AbortOnDropHandle;
+use tower_lsp_server::gen_lsp_types::*;
+
+use super::execute_command::{self, Action};
+use crate::lsp::document::{Document, Snapshot};
+use crate::lsp::proving;
+use crate::lsp::session::Session;
+
+/// How long the list waits for Lean's word on the goal.
+const PATIENCE: Duration = Duration::from_millis(30);
+
+/// Lean's word, once it comes, on whether the goal at a site of the present text is an inequality.
+pub struct Fit {
+    site: Site,
+    verdict: watch::Receiver<Option<bool>>,
+    _work: AbortOnDropHandle<()>,
+}
+
+/// The guess that stands in for Lean's word: the declaration so far has an order relation.
+fn looks_like_inequality(text: &str, site: &Site) -> bool {
+    let before = &text[..site.range().start];
+    let tokens: Vec<_> = lexer::code(before).collect();
+    let start = tokens.iter().rposition(|token| before[..token.start].ends_with('\n'));
+    let is_order = |token: &lexer::Token| match token.text {
+        "<" => !before[token.start..].starts_with("<|"),
+        ">" => !before[..token.start].ends_with(['-', '|']),
+        word => matches!(word, "≤" | "≥"),
+    };
+    matches!(site, Site::Tactic(_)) || tokens[start.unwrap_or(0)..].iter().any(is_order)
+}
+
+fn ask_lean(
+    session: &Session,
+    document: &Document,
+    now: &Snapshot,
+    site: &Site,
+) -> watch::Receiver<Option<bool>> {
+    let mut fit = document.fit.lock().unwrap();
+    fit.take_if(|fit| fit.site != *site);
+    let start = || {
+        let (sender, verdict) = watch::channel(None);
+        let (prover, source, at) =
+            (Arc::clone(&session.prover), document.source(now), site.clone());
+        let work = tokio::spawn(async move {
+            sender.send_replace(prover.is_inequality(&source, &at).await.ok());
+        });
+        Fit { site: site.clone(), verdict, _work: AbortOnDropHandle::new(work) }
+    };
+    fit.get_or_insert_with(start).verdict.clone()
+}
+
+pub async fn handle(
+    session: &Session,
+    params: CodeActionParams,
+) -> Option<Vec<CodeActionResponse>> {
+    let CodeActionParams { text_document, range, context, .. } = params;
+    let kinds = [CodeActionKind::QuickFix, CodeActionKind::Empty];
+    if context.only.is_some_and(|only| !kinds.iter().any(|kind| only.contains(kind))) {
+        return None;
+    }
+    let document = session.document(&text_document.uri)?;
+    let now = document.snapshot();
+    let site = Site::at(&now.text, now.offset(range.start))?;
+    // A tactic that works needs no light bulb.
+    let is_unasked = context.trigger_kind == Some(CodeActionTriggerKind::Automatic);
+    if matches!(site, Site::Tactic(_)) && is_unasked && context.diagnostics.is_empty() {
+        return None;
+    }
+    let mut verdict = ask_lean(session, &document, &now, &site);
+    tokio::time::timeout(PATIENCE, verdict.wait_for(Option::is_some)).await.ok();
+    let fits = verdict.borrow().unwrap_or_else(|| looks_like_inequality(&now.text, &site));
+    let has_library =
+        || Project::find(&document.path).is_some_and(|project| project.requires_tiller());
+    let prove = |method| (Action::Prove(method), proving::title(method));
+    let offers = [
+        fits.then(|| prove(Method::Certificate)),
+        Some(prove(Method::Search)),
+        (fits && has_library()).then(|| prove(Method::StockCertificate)),
+        Site::sorries(&now.text).nth(1).map(|_| (Action::Fill, proving::FILL_TITLE)),
+    ];
+    let place = TextDocumentPositionParams { text_document, position: range.start };
+    let actions = offers.into_iter().flatten().map(|(action, title)| CodeAction {
+        title: title.into(),
+        kind: Some(CodeActionKind::QuickFix),
+        command: Some(execute_command::command(action, title, &place)),
+        ..Default::default()
+    });
+    Some(actions.map(Into::into).collect())
+}
