@@ -7,13 +7,20 @@ Decides whether a term is the zero polynomial, by Kronecker substitution.
 Atom `i` becomes `base ^ weight i`. If the weights tell monomials apart and `base` exceeds every
 coefficient, the term's value has the coefficients as its digits, so it is zero only if they all are.
 With many atoms that number is astronomical and nearly all zeros, so it is held in blocks of `packed`
-digits, and only the blocks that occur are stored. With few atoms there is a single block, and each
-operation of the term is one operation of GMP.
+digits, and only the blocks that occur are stored. With few atoms it is held whole, which the
+kernel does four times as fast.
 -/
 
 @[expose] public noncomputable section
 
 namespace Tiller
+
+/-- The number `plus - minus`. The kernel is quick on `Nat` and on projections, and slow on `Int`. -/
+structure Whole where
+  plus : Nat
+  minus : Nat
+
+def Whole.size (x : Whole) : Nat := (x.1.sub x.2).add (x.2.sub x.1)
 
 set_option genSizeOf false in
 /-- A number as a sum of `(plus - minus) * block ^ key`. Keys ascend, though only speed relies on it. -/
@@ -90,6 +97,15 @@ def norm (t : Term) : Nat :=
     (fun _ _ m n => m.mul n) (fun _ n => n) (fun _ k n => n.pow k) (fun _ n => n.mul n) (fun _ _ n => n)
 
 /-- The value of the term, given those of the atoms. -/
+def whole (atoms : Nat → Nat) (t : Term) : Whole :=
+  t.rec (fun n => ⟨n, 0⟩) (fun i => ⟨atoms i, 0⟩) (fun _ _ x y => ⟨x.1.add y.1, x.2.add y.2⟩)
+    (fun _ _ x y => ⟨(x.1.add y.2).sub (x.2.add y.1), (x.2.add y.1).sub (x.1.add y.2)⟩)
+    (fun _ _ x y => ⟨(x.1.mul y.1).add (x.2.mul y.2), (x.1.mul y.2).add (x.2.mul y.1)⟩)
+    (fun _ x => ⟨x.2, x.1⟩)
+    (fun _ k x => ((x.2.ble x.1).or' ((k.mod 2).beq 0)).rec ⟨0, x.size.pow k⟩ ⟨x.size.pow k, 0⟩)
+    (fun _ x => ⟨x.size.pow 2, 0⟩) (fun _ _ x => x)
+
+/-- The same in blocks. -/
 def blocks (atoms : Nat → Blocks) (t : Term) : Blocks :=
   t.rec (fun n => .cons 0 n 0 .nil) atoms (fun _ _ p q => p.add q) (fun _ _ p q => p.add q.neg)
     (fun _ _ p q => p.mul q) (fun _ p => p.neg) (fun _ k p => p.pow k) (fun _ p => p.sq) (fun _ _ p => p)
@@ -103,7 +119,9 @@ def Blocks.digit (base packed w : Nat) : Blocks := .cons (w.div packed) (base.po
 def Term.vanishes (r : Radix) (t : Term) : Bool :=
   r.rec fun width degree base packed =>
     ((t.degree width degree).succ.ble degree).and' <| (t.norm.succ.ble base).and' <|
-      (t.blocks fun i => .digit base packed (weight width degree i)).isZero
+      ((degree.pow width).ble packed).rec
+        (t.blocks fun i => .digit base packed (weight width degree i)).isZero
+        ((t.whole fun i => base.pow (weight width degree i)).rec Nat.beq)
 
 /-- The one check behind every rule: `a` and `b` are the same polynomial, and `b` evidently has the sign. -/
 def check (facts : Facts) (r : Radix) (sign : Sign) (a b : Term) : Bool :=

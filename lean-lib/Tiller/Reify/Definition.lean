@@ -1,6 +1,5 @@
 module
 public meta import Tiller.Reify.Statement
-public meta import Lean.Meta.WHNF
 
 /-! The facts that atoms bring: `√`, `|·|`, `max`, `min`, casts, and `-`, `/` and `%` on integers. -/
 

@@ -1,6 +1,7 @@
 module
 public meta import Tiller.Reify.Node
 public meta import Lean.Meta.LitValues
+public meta import Lean.Meta.WHNF
 
 /-! Reads a Lean term as arithmetic in atoms. Casts from `Nat` and `Int` are pushed inwards. -/
 
@@ -88,15 +89,17 @@ def Node.decimal (mantissa : Nat) (negative : Bool) (exponent : Nat) : Node :=
   let power := Node.pow (.num 10) exponent
   .mul (.num mantissa) (if negative then .inv power else power)
 
-/-- A proof that the literal `e` is the term that `Node.decimal` spells. -/
-private def decimalProof? (e scientific mantissa negative exponent : Expr) : ReifyM (Option Expr) := do
+/--
+A decimal in one of Mathlib's fields as a quotient of naturals, with a proof. Mathlib's instance of
+`LawfulOfScientific` is in a file that few others import, so this goes by the literal's definition.
+-/
+private def mathlibDecimal? (e : Expr) (value : Rat) : ReifyM (Option (Expr × Expr)) := do
   let c ← read
-  let lawful := c.app ``LawfulOfScientific #[c.field, scientific]
-  let kind := if negative.isConstOf ``true then `Tiller.decimal_div else `Tiller.decimal_mul
-  if let some inst ← synthInstance? lawful then
-    return c.app kind #[c.field, scientific, inst, mantissa, exponent]
-  let _ := e
-  return none
+  unless (e.getArg! 1).isAppOf `NNRatCast.toOfScientific do return none
+  let some cast ← withDefault (whnfUntil e `NNRat.cast) | return none
+  let some proof ← (observing? (mkAppOptM `NNRat.cast_def #[c.type, none, cast.appArg!]) : MetaM _) | return none
+  let part (n : Nat) := c.natCast.app (mkNatLit n)
+  return some (mkApp2 c.div (part value.num.natAbs) (part value.den), proof)
 
 /-- The summands of `e` along its left spine, last first, without recursion. -/
 private def summands (e : Expr) : ReifyM (Expr × Array (Bool × Expr)) := do
@@ -166,9 +169,13 @@ private partial def fieldOperation? (e : Expr) : ReifyM (Option Node) := do
       return some (.rewritten e (c.app `Tiller.zpow_neg #[c.field, a, k]) (← inverse (mkApp2 c.pow a k)))
   | OfScientific.ofScientific _ inst mantissa negative exponent =>
     let (some m, some k) := (← getNatValue? mantissa, ← exponent? exponent) | return none
-    unless negative.isConstOf ``true || negative.isConstOf ``false do return none
-    let some proof ← decimalProof? e inst mantissa negative exponent | return none
-    return some (.rewritten e proof (.decimal m (negative.isConstOf ``true) k))
+    let down := negative.isConstOf ``true
+    unless down || negative.isConstOf ``false do return none
+    if let some lawful ← synthInstance? (c.app ``LawfulOfScientific #[c.field, inst]) then
+      let name := if down then `Tiller.decimal_div else `Tiller.decimal_mul
+      return some (.rewritten e (c.app name #[c.field, inst, lawful, mkRawNatLit m, exponent]) (.decimal m down k))
+    if let some (quotient, proof) ← mathlibDecimal? e (OfScientific.ofScientific m down k) then
+      return some (.rewritten e proof (← reify quotient))
   | _ => pure ()
   return none
 

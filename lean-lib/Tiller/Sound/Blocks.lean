@@ -1,7 +1,7 @@
 module
 public import Tiller.Checker.Identity
 
-/-! Arithmetic in blocks is arithmetic. -/
+/-! Both forms in which the kernel holds a large number compute the value of a term. -/
 
 public section
 
@@ -103,4 +103,41 @@ theorem value_blocks (atoms : Nat → Blocks) (t : Term) :
   | pow a k ha => exact (value_pow ..).trans (congrArg (· ^ k) ha)
   | sq a ha => exact (value_sq ..).trans (congr (congrArg _ ha) ha)
 
-end Tiller.Blocks
+end Blocks
+
+theorem Term.value_whole (atoms : Nat → Nat) (t : Term) :
+    ((t.whole atoms).plus - (t.whole atoms).minus : Int) = t.denote fun i => (atoms i : Int) := by
+  have size (x : Whole) : (x.size : Int) = if x.minus ≤ x.plus then (x.plus - x.minus : Int) else -(x.plus - x.minus : Int) := by
+    change ((x.plus - x.minus + (x.minus - x.plus) : Nat) : Int) = _
+    omega
+  have power (x : Whole) (k : Nat) (even : x.minus ≤ x.plus ∨ k % 2 = 0) :
+      ((x.size ^ k : Nat) : Int) = (x.plus - x.minus : Int) ^ k := by
+    rw [Int.natCast_pow, size]
+    split
+    · rfl
+    · rw [Int.neg_pow, even.resolve_left ‹_›, Int.pow_zero, Int.one_mul]
+  induction t with
+  | num | atom => exact Int.sub_zero _
+  | cite _ _ ha => exact ha
+  | add a b ha hb | sub a b ha hb => simp only [denote, whole, Nat.add_eq, Nat.sub_eq] at *; omega
+  | neg a ha => simp only [denote, whole] at *; omega
+  | mul a b ha hb =>
+    simp only [denote, ← ha, ← hb]
+    simp only [whole, Nat.add_eq, Nat.mul_eq, Int.natCast_add, Int.natCast_mul]
+    grobner
+  | sq a ha =>
+    simp only [denote, ← ha]
+    exact (Int.sub_zero _).trans ((power (a.whole atoms) 2 (.inr rfl)).trans (Lean.Grind.Semiring.pow_two _))
+  | pow a k ha =>
+    simp only [denote, ← ha]
+    generalize hx : a.whole atoms = x
+    have : (a.pow k).whole atoms = ((x.2.ble x.1).or' ((k % 2).beq 0)).rec ⟨0, x.size ^ k⟩ ⟨x.size ^ k, 0⟩ := hx ▸ rfl
+    rw [this]
+    cases h : (x.2.ble x.1).or' ((k % 2).beq 0)
+    · have ⟨negative, odd⟩ : ¬x.minus ≤ x.plus ∧ k % 2 = 1 := by simpa [← Bool.not_eq_true] using h
+      change (0 : Int) - ((x.size ^ k : Nat) : Int) = _
+      rw [Int.natCast_pow, size, if_neg negative, Int.neg_pow, odd, Int.pow_one]
+      omega
+    · exact (Int.sub_zero _).trans (power x k (by simpa using h))
+
+end Tiller

@@ -178,6 +178,10 @@ public theorem Term.denote_of_vanishes (atoms : Nat → α) {r : Radix} {t : Ter
       induction p <;> simp [Combination.norm, *]
     rwa [same, norm_expand]
   · rw [value_map _ _ _ _ fun u _ => monomial_power base (weight width degree) u.2, value_expand]
-    simpa only [Blocks.value_blocks, Blocks.value_digit] using Blocks.value_of_isZero ((base : Int) ^ packed) zero
+    cases h : (degree.pow width).ble packed <;> rw [h] at zero
+    · simpa only [Blocks.value_blocks, Blocks.value_digit] using Blocks.value_of_isZero ((base : Int) ^ packed) zero
+    · simpa only [Term.value_whole, Nat.pow_eq, Int.natCast_pow] using
+        Int.sub_eq_zero_of_eq (congrArg (Nat.cast (R := Int)) (Nat.eq_of_beq_eq_true zero) :
+          ((t.whole fun i => base.pow (weight width degree i)).plus : Int) = (t.whole fun i => base.pow (weight width degree i)).minus)
 
 end Tiller

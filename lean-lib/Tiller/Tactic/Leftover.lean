@@ -31,7 +31,7 @@ public def throwLeftover {α} (ref : Syntax) (target witness : Fraction) : Scope
   let difference := Fraction.sum table #[target, witness.neg]
   let above := written difference.numerator atoms difference.denominator.constant
   let below := difference.denominator.factors.map fun i => s!"({written table[i]! atoms})"
-  let leftover := if below.isEmpty then above else s!"({above}) / ({"*".intercalate below})"
+  let leftover := if below.isEmpty then above else " / ".intercalate (s!"({above})" :: below)
   let shown := atoms.take ((← read).terms.size - (← read).divisors.size)
   throwErrorAt ref "the certificate does not add up. The claim less the certificate leaves{indentD leftover}\n\
     in the atoms{indentD (", ".intercalate shown.toList)}\n\
