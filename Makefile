@@ -13,7 +13,7 @@ PYTHON := $(TOOLS)/python/bin/python
 VSCODE := editors/vscode
 DIST := dist
 
-.PHONY: build lean python demo dist test test-rust test-end-to-end lint format
+.PHONY: build lean python demo dist test-tools lint-tools test test-rust test-end-to-end lint format
 
 build:
 	@scripts/setup.sh m4
@@ -35,17 +35,21 @@ $(VSCODE)/tiller.vsix: $(VSCODE)/node_modules $(wildcard $(addprefix $(VSCODE)/,
 dist: build $(VSCODE)/tiller.vsix
 	@scripts/dist.sh $(DIST) $(FEATURES)
 
+test-tools: lean python $(VSCODE)/tiller.vsix
+	@scripts/setup.sh nvim code-server chromium
+
+lint-tools: python $(VSCODE)/node_modules
+	@scripts/setup.sh m4 stylua selene actionlint
+
 test: test-rust test-end-to-end
 
 test-rust: build lean
 	cargo test $(CARGO_FLAGS)
 
-test-end-to-end: build lean python $(VSCODE)/tiller.vsix
-	@scripts/setup.sh nvim code-server chromium
+test-end-to-end: build test-tools
 	$(PYTHON) -m pytest $(PYTEST_FLAGS)
 
-lint: python $(VSCODE)/node_modules
-	@scripts/setup.sh m4 stylua selene actionlint
+lint: lint-tools
 	cargo fmt --all --check
 	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
 	$(PYTHON) -m ruff format --check
@@ -56,10 +60,11 @@ lint: python $(VSCODE)/node_modules
 	$(TOOLS)/python/bin/shellcheck scripts/*.sh .ci/run
 	actionlint
 
-format: python
+format: python $(VSCODE)/node_modules
 	@scripts/setup.sh stylua
 	cargo fmt --all
 	$(PYTHON) -m ruff format
+	cd $(VSCODE) && npm run --silent format
 	cd editors/nvim && stylua .
 
 include $(wildcard bench/*.mk)

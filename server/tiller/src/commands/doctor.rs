@@ -1,7 +1,7 @@
 //! `tiller doctor`.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use console::style;
@@ -17,6 +17,9 @@ pub struct Arguments {
     /// Print one line of JSON for each check
     #[arg(long)]
     json: bool,
+    /// A folder of the project
+    #[arg(default_value = ".", value_parser = super::existing)]
+    folder: PathBuf,
 }
 
 #[derive(Serialize, PartialEq)]
@@ -118,9 +121,10 @@ fn model_checks(settings: &Settings) -> Vec<(&'static str, Finding)> {
     }
 }
 
-pub async fn run(Arguments { json }: Arguments, file: &ConfigFile) -> anyhow::Result<ExitCode> {
+pub async fn run(arguments: Arguments, file: &ConfigFile) -> anyhow::Result<ExitCode> {
+    let Arguments { json, folder } = arguments;
     let spinner = terminal::spinner().with_message("checking");
-    let mut checks = lean_checks(&std::env::current_dir()?).await;
+    let mut checks = lean_checks(&folder).await;
     match file.load() {
         Err(error) => checks.push(("settings", failure(error))),
         Ok(config) => {

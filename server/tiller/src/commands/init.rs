@@ -2,20 +2,16 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
-
 use crate::{terminal, vendor};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A folder of the project
-    #[arg(default_value = ".")]
+    #[arg(default_value = ".", value_parser = super::existing)]
     folder: PathBuf,
 }
 
 pub async fn run(Arguments { folder }: Arguments) -> anyhow::Result<()> {
-    let folder =
-        folder.canonicalize().with_context(|| format!("cannot find {}", folder.display()))?;
     let spinner = terminal::spinner();
     let done =
         vendor::add_to_project(&folder, &|step| spinner.set_message(step.to_owned())).await?;

@@ -28,6 +28,10 @@ pub enum Command {
     Eval(eval::Command),
 }
 
+fn existing(path: &str) -> std::io::Result<std::path::PathBuf> {
+    std::fs::canonicalize(path)
+}
+
 impl Command {
     pub async fn run(self, file: ConfigFile) -> anyhow::Result<ExitCode> {
         match self {

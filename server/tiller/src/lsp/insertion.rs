@@ -1,5 +1,6 @@
 //! Puts a proof into the editor, only ever into the very text that Lean checked it against.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
@@ -29,22 +30,22 @@ fn workspace_edit(document: &Document, snapshot: &Snapshot, edits: &[Edit]) -> l
 async fn apply(
     session: &Session,
     document: &Document,
-    mark: &Mark,
     snapshot: &Snapshot,
     edits: &[Edit],
 ) -> anyhow::Result<bool> {
-    if document.snapshot().version != snapshot.version {
+    if !Arc::ptr_eq(&document.snapshot().text, &snapshot.text) {
         return Ok(false);
     }
+    let is_new = edits.iter().any(|edit| snapshot.text[edit.range.clone()] != edit.text);
+    ensure!(is_new, "this proof is already the one that tiller finds");
     let answer = session.client.apply_edit(workspace_edit(document, snapshot, edits)).await?;
-    if answer.applied {
-        // Neovim says so of a stale edit too. The next proof must also see this one.
-        let is_echoed = tokio::time::timeout(ECHO, document.lost(mark)).await.is_ok();
-        return Ok(is_echoed || document.snapshot().version == snapshot.version);
-    }
-    let is_stale = tokio::time::timeout(ECHO, document.changed_since(snapshot)).await.is_ok();
-    ensure!(is_stale, "the editor refused the edit: check that the file is writable");
-    Ok(false)
+    // The next proof must see this one, and a second try must see what the user typed.
+    let has_changed = tokio::time::timeout(ECHO, document.changed_since(snapshot)).await.is_ok();
+    ensure!(
+        answer.applied || has_changed,
+        "the editor refused the edit: check that the file is writable"
+    );
+    Ok(answer.applied)
 }
 
 /// Inserts `draft`, which was checked for `place`, moving and rechecking it if the user has typed.
@@ -55,7 +56,7 @@ pub async fn insert(
     mut place: (Snapshot, Site),
     mut draft: Draft,
 ) -> anyhow::Result<()> {
-    while !apply(session, document, mark, &place.0, &draft.edits).await? {
+    while !apply(session, document, &place.0, &draft.edits).await? {
         let now = document.locate(mark).context(DROPPED)?;
         let source = document.source(&now.0);
         let Some(moved) = session.prover.confirm(&draft, &place.1, &source, &now.1).await? else {

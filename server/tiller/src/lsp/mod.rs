@@ -77,7 +77,9 @@ impl LanguageServer for Handlers {
         &self,
         params: InlineCompletionParams,
     ) -> Result<Option<InlineCompletionResponse>> {
-        Ok(inline_completion::handle(self.session(), params).await)
+        // On a null answer Neovim would go on showing the ghost text before it.
+        let items = inline_completion::handle(self.session(), params).await.unwrap_or_default();
+        Ok(Some(InlineCompletionList { items }.into()))
     }
 
     async fn code_action(

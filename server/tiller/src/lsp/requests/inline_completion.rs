@@ -23,7 +23,7 @@ impl Notification for Improved {
 pub async fn handle(
     session: &Arc<Session>,
     params: InlineCompletionParams,
-) -> Option<InlineCompletionResponse> {
+) -> Option<Vec<InlineCompletionItem>> {
     let place = params.text_document_position_params;
     let is_explicit = params.context.trigger_kind == InlineCompletionTriggerKind::Invoked;
     let Answer { document, snapshot, job, completions } =
@@ -47,5 +47,5 @@ pub async fn handle(
         filter_text: None,
         command: None,
     });
-    Some(InlineCompletionList { items: items.collect() }.into())
+    Some(items.collect())
 }

@@ -1,0 +1,13 @@
+-- With no root, one server serves every project, and so holds one copy of the model.
+
+---@type vim.lsp.Config
+return {
+  cmd = { 'tiller', 'lsp' },
+  filetypes = { 'lean' },
+  -- The server drops stale work at each change, so it should hear of one at once.
+  flags = { debounce_text_changes = 0 },
+  handlers = {
+    ['workspace/applyEdit'] = require('tiller.edit').apply,
+    ['tiller/completionsImproved'] = require('tiller.ghost_text').refresh,
+  },
+}
