@@ -11,6 +11,7 @@ pub mod problem;
 pub use budget::Budget;
 pub use certificate::expr::Expr;
 pub use certificate::{Certificate, Claim, Relation, Step};
+pub use certificate::{print::wrap, scope::Scope, sign::Sign};
 pub use limits::Limit;
 pub use outcome::{Outcome, Point, Reason};
 pub use problem::Problem;

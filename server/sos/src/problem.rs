@@ -179,7 +179,7 @@ impl Reader<'_> {
 }
 
 impl Problem {
-    pub(crate) fn statement(&self) -> Result<Statement, Reason> {
+    pub fn statement(&self) -> Result<Statement, Reason> {
         limits::within(self.atoms.len(), limits::ATOMS, Limit::Variables)?;
         let atom = |(i, atom): (usize, &Atom)| Expr::Atom(i, atom.text.as_str().into());
         let atoms: Vec<_> = self.atoms.iter().enumerate().map(atom).collect();

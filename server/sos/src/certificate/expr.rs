@@ -25,15 +25,15 @@ pub enum Expr {
 }
 
 impl Expr {
-    pub(crate) fn number(value: impl Into<Rational>) -> Self {
+    pub fn number(value: impl Into<Rational>) -> Self {
         Self::Number(value.into())
     }
 
-    pub(crate) fn is(&self, value: i32) -> bool {
+    pub fn is(&self, value: i32) -> bool {
         matches!(self, Self::Number(n) if *n == value)
     }
 
-    pub(crate) fn sum(terms: impl IntoIterator<Item = Self>) -> Self {
+    pub fn sum(terms: impl IntoIterator<Item = Self>) -> Self {
         let mut terms: Vec<_> = terms.into_iter().filter(|term| !term.is(0)).collect();
         if let Some(Self::Sum(first)) = terms.first().cloned() {
             terms.splice(..1, first.iter().cloned());
@@ -45,7 +45,7 @@ impl Expr {
         }
     }
 
-    pub(crate) fn product(factors: impl IntoIterator<Item = Self>) -> Self {
+    pub fn product(factors: impl IntoIterator<Item = Self>) -> Self {
         let mut constant = Rational::from(1);
         let mut others = Vec::new();
         for factor in factors {
@@ -75,15 +75,15 @@ impl Expr {
         if let Self::Product(factors) = self { factors } else { std::slice::from_ref(self) }
     }
 
-    pub(crate) fn times(&self, other: &Self) -> Self {
+    pub fn times(&self, other: &Self) -> Self {
         Self::product([self.clone(), other.clone()])
     }
 
-    pub(crate) fn scaled(&self, factor: &Rational) -> Self {
+    pub fn scaled(&self, factor: &Rational) -> Self {
         self.times(&Self::number(factor))
     }
 
-    pub(crate) fn negated(&self) -> Self {
+    pub fn negated(&self) -> Self {
         self.times(&Self::number(-1))
     }
 
@@ -91,18 +91,18 @@ impl Expr {
         Self::sum([self.clone(), other.clone()])
     }
 
-    pub(crate) fn minus(&self, other: &Self) -> Self {
+    pub fn minus(&self, other: &Self) -> Self {
         self.plus(&other.negated())
     }
 
-    pub(crate) fn over(&self, divisor: &Self) -> Self {
+    pub fn over(&self, divisor: &Self) -> Self {
         match (self, divisor) {
             (_, Self::Number(n)) if *n != 0 => self.scaled(&n.clone().recip()),
             _ => Self::Quotient(Arc::new([self.clone(), divisor.clone()])),
         }
     }
 
-    pub(crate) fn pow(&self, exponent: u32) -> Self {
+    pub fn pow(&self, exponent: u32) -> Self {
         match exponent {
             0 => Self::number(1),
             _ if exponent == 1 || self.is(1) => self.clone(),
@@ -115,7 +115,7 @@ impl Expr {
     }
 
     /// The polynomial written out, from a term with a plus sign if it has one.
-    pub(crate) fn of_poly(poly: &Poly, variables: &[Self]) -> Self {
+    pub fn of_poly(poly: &Poly, variables: &[Self]) -> Self {
         let mut terms: Vec<_> = poly.terms().rev().collect();
         if let Some(first) = terms.iter().position(|(_, c)| **c > 0) {
             terms[..=first].rotate_right(1);
@@ -123,7 +123,7 @@ impl Expr {
         Self::sum(terms.into_iter().map(|(m, c)| Self::of_monomial(m, variables).scaled(c)))
     }
 
-    pub(crate) fn children(&self) -> &[Self] {
+    pub fn children(&self) -> &[Self] {
         match self {
             Self::Number(_) | Self::Atom(..) | Self::Fact(_) => &[],
             Self::Sum(parts) | Self::Product(parts) => parts,
@@ -133,7 +133,7 @@ impl Expr {
     }
 
     /// The expression with each of its children replaced.
-    pub(crate) fn map(&self, mut image: impl FnMut(&Self) -> Self) -> Self {
+    pub fn map(&self, mut image: impl FnMut(&Self) -> Self) -> Self {
         match self {
             Self::Number(_) | Self::Atom(..) | Self::Fact(_) => self.clone(),
             Self::Sum(terms) => Self::sum(terms.iter().map(image)),

@@ -1,7 +1,7 @@
 //! Certificates, and the exact check that alone can make one.
 
 pub mod expr;
-mod print;
+pub mod print;
 pub mod scope;
 pub mod sign;
 
@@ -27,7 +27,7 @@ pub enum Relation {
 
 impl Relation {
     /// The sign that the relation gives to `Claim::difference`.
-    pub(crate) fn sign(self) -> Sign {
+    pub fn sign(self) -> Sign {
         match self {
             Self::Less => Sign::POSITIVE,
             Self::AtMost => Sign::NONNEGATIVE,
@@ -47,7 +47,7 @@ pub struct Claim {
 
 impl Claim {
     /// The claim whose difference is `term`.
-    pub(crate) fn about(term: Expr, relation: Relation) -> Self {
+    pub fn about(term: Expr, relation: Relation) -> Self {
         match relation {
             Relation::Less | Relation::AtMost => Self { lhs: Expr::number(0), relation, rhs: term },
             _ => Self { lhs: term, relation, rhs: Expr::number(0) },
@@ -73,7 +73,7 @@ impl Claim {
     }
 
     /// An equation's `≤` and `≥`.
-    pub(crate) fn halves(&self) -> [Self; 2] {
+    pub fn halves(&self) -> [Self; 2] {
         let at_most = |lhs: &Expr, rhs: &Expr| Self {
             lhs: lhs.clone(),
             relation: Relation::AtMost,

@@ -153,8 +153,8 @@ fn lines(step: &Step) -> Lines {
     }
 }
 
-/// Fills lines, breaking after a `+` or a `-` where the brackets are shallowest.
-fn wrap(mut text: &str, first: usize, later: usize) -> Vec<&str> {
+/// Fills lines, breaking after a `+`, a `-` or a comma where the brackets are shallowest.
+pub fn wrap(mut text: &str, first: usize, later: usize) -> Vec<&str> {
     let mut pieces = Vec::new();
     let mut room = WIDTH.saturating_sub(first).max(WIDTH / 3);
     while text.chars().nth(room).is_some() {
@@ -164,7 +164,7 @@ fn wrap(mut text: &str, first: usize, later: usize) -> Vec<&str> {
                 break;
             }
             depth += i32::from(matches!(c, '(' | '‹')) - i32::from(matches!(c, ')' | '›'));
-            if c == ' ' && (text[..at].ends_with(" +") || text[..at].ends_with(" -")) {
+            if c == ' ' && [" +", " -", ","].iter().any(|end| text[..at].ends_with(end)) {
                 let rank = if count < room / 2 { i32::MAX } else { depth };
                 best = best.filter(|&(least, _)| least < rank).or(Some((rank, at)));
             }
