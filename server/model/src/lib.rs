@@ -32,7 +32,7 @@ pub use self::error::Error;
 pub use self::local::{Local, open};
 pub use self::prompt::{PRESETS, Preset, RECOMMENDED, Recommendation};
 use self::remote::Remote;
-pub use self::request::{Proposal, Request};
+pub use self::request::{MAX_SAMPLES, Proposal, Request};
 pub use self::settings::{DeviceKind, Precision, Settings};
 pub use self::status::Status;
 

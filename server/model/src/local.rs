@@ -1,6 +1,7 @@
 //! A model in this process, with the cache that it keeps from one prompt to the next.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard};
 
@@ -45,9 +46,7 @@ impl Local {
             Some(vector) => vector.steering(vector.choice)?,
             None => Steering::default(),
         };
-        let device = &model.decoder.placement.device;
-        let adapter =
-            settings.adapter.as_ref().map(|path| Adapter::load(path, &model.checkpoint, device));
+        let adapter = settings.adapter.as_ref().map(|path| model.adapter(path));
         model.intervene(&steering, adapter.transpose()?)?;
         Ok(model)
     }
@@ -85,6 +84,10 @@ impl Local {
 
     pub fn checkpoint(&self) -> &Checkpoint {
         &self.checkpoint
+    }
+
+    pub fn adapter(&self, path: &Path) -> Result<Adapter> {
+        Adapter::load(path, &self.checkpoint, &self.decoder.placement.device)
     }
 
     pub fn intervene(&mut self, steering: &Steering, adapter: Option<Adapter>) -> Result<()> {
@@ -126,24 +129,23 @@ impl Local {
     }
 
     /// The likeliest answer, token by token, if it is a tactic.
-    pub fn greedy(&self, request: &Request, thought: Option<&str>) -> Result<Option<Proposal>> {
+    pub(crate) fn greedy(
+        &self,
+        prompt: &str,
+        request: &Request,
+        cancel: &AtomicBool,
+    ) -> Result<Option<Proposal>> {
         let request = Request { samples: 1, ..request.clone() };
         let mut proposal = None;
-        self.sample(
-            &self.prompt(&request, thought)?,
-            &request,
-            0.0,
-            &AtomicBool::new(false),
-            &mut |answer| {
-                proposal = Reader::new(&self.format, &request).proposal(answer);
-                true
-            },
-        )?;
+        self.sample(prompt, &request, 0.0, cancel, &mut |answer| {
+            proposal = Reader::new(&self.format, &request).proposal(answer);
+            true
+        })?;
         Ok(proposal)
     }
 
     /// The residual stream after each block, at the last token of `prompt`.
-    pub fn residuals(&self, prompt: &str) -> Result<Vec<Vec<f32>>> {
+    pub(crate) fn residuals(&self, prompt: &str) -> Result<Vec<Vec<f32>>> {
         let mut streams = Vec::new();
         let mut observe = |stream: &Tensor| streams.push(stream.clone());
         self.fill(

@@ -1,6 +1,6 @@
 //! Checks a device against the CPU, and times it.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::batch::Batch;
 use crate::decoder::{Decoder, Intervention};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::local::Local;
 use crate::placement::Placement;
 use crate::request::Request;
@@ -30,8 +30,8 @@ pub struct Speed {
 #[derive(Debug, Serialize)]
 pub struct Candidates {
     pub prompt: String,
-    /// Distinct answers, counting those that ran out of tokens.
-    pub distinct: usize,
+    /// As the model wrote them, those that ran out of tokens too.
+    pub answers: BTreeSet<String>,
     pub seconds: f64,
 }
 
@@ -67,6 +67,7 @@ impl Local {
     }
 
     /// Runs a prompt and branches off it, here and with candle's plain operations on the CPU in F32.
+    /// If that does not fit in memory, the CPU uses 8 bits.
     pub fn agreement(&self) -> Result<Agreement> {
         let tokens = self.text(80)?;
         let mut tree = Batch::prompt(48, &[]);
@@ -81,7 +82,10 @@ impl Local {
             Ok(log_softmax(&logits, D::Minus1)?)
         };
         let cpu = Placement::new(&Settings { device: DeviceKind::Cpu, ..Settings::default() })?;
-        let reference = Decoder::load(&self.checkpoint, cpu.differentiable())?;
+        let reference = match Decoder::load(&self.checkpoint, cpu.clone().differentiable()) {
+            Err(Error::TooBig { .. }) => Decoder::load(&self.checkpoint, cpu),
+            loaded => loaded,
+        }?;
         let theirs = logprobs(&reference, &last_stream(&reference)?)?;
         let stream = last_stream(&self.decoder)?;
         let ours = logprobs(&self.decoder, &stream)?;
@@ -149,17 +153,17 @@ impl Local {
     pub fn candidates(&self, request: &Request) -> Result<Candidates> {
         let start = Instant::now();
         let prompt = self.prompt(request, None)?;
-        let mut seen = HashSet::new();
+        let mut answers = BTreeSet::new();
         self.sample(
             &prompt,
             request,
             self.format.temperature,
             &AtomicBool::new(false),
             &mut |answer| {
-                let text = answer.text.trim_ascii();
-                (!text.is_empty() && seen.insert(text.to_vec())) || answer.cut_short
+                let text = String::from_utf8_lossy(answer.text.trim_ascii());
+                (!text.is_empty() && answers.insert(text.into())) || answer.cut_short
             },
         )?;
-        Ok(Candidates { prompt, distinct: seen.len(), seconds: start.elapsed().as_secs_f64() })
+        Ok(Candidates { prompt, answers, seconds: start.elapsed().as_secs_f64() })
     }
 }

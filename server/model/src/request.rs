@@ -44,7 +44,7 @@ impl Request {
 }
 
 /// Untrusted until Lean has run it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Proposal {
     /// One line, without the `--`.
     pub thought: Option<String>,

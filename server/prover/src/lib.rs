@@ -18,6 +18,7 @@ mod script;
 mod search;
 mod settings;
 mod site;
+pub mod steering;
 mod stock;
 
 use std::path::Path;

@@ -10,14 +10,17 @@ use candle_core::quantized::gguf_file::Content;
 use super::config::unsupported_scaling;
 use super::{Checkpoint, Config, Family, Raw, map};
 use crate::error::{Error, InFile, Result};
+use crate::files::read_gguf;
 
 pub const ROPE_DIVISORS: &str = "rope_freqs.weight";
 
 pub fn header(path: &Path) -> Result<Content> {
-    Content::read(&mut Cursor::new(&map(path)?[..])).map_err(|error| {
+    read_gguf(&mut Cursor::new(&map(path)?[..])).map_err(|error| {
         Error::file(
             path,
-            format!("not a GGUF file that tiller reads ({error}): use a Q4_K_M or Q8_0 one"),
+            format!(
+                "not a GGUF file that tiller reads ({error}): fetch it again, as Q4_K_M or Q8_0"
+            ),
         )
     })
 }
@@ -30,6 +33,7 @@ pub fn open(path: &Path) -> Result<Checkpoint> {
     for (name, info) in &header.tensor_infos {
         let start = header.tensor_data_offset.saturating_add(info.offset) as usize;
         let weight = Raw::new(info.ggml_dtype, info.shape.dims(), file.clone(), start)
+            .filter(|_| start.is_multiple_of(4))
             .ok_or_else(|| Error::file(path, "the file is cut short or damaged: fetch it again"))?;
         weights.insert(name.clone(), reorder_pairs(name, &weight, &config, Order::Halves));
     }

@@ -13,6 +13,7 @@ use safetensors::SafeTensors;
 pub use self::trainer::{Example, Trainer};
 use crate::checkpoint::{Checkpoint, Config};
 use crate::error::{Error, InFile, Result};
+use crate::files::replace;
 
 /// The steering paper's baseline.
 const RANK: usize = 8;
@@ -69,7 +70,7 @@ impl Adapter {
     pub fn save(&self, path: &Path, checkpoint: &Checkpoint) -> Result<()> {
         let named = layout(&checkpoint.config).map(|(name, _)| name).zip(&self.matrices);
         let metadata = HashMap::from([("fingerprint".to_owned(), self.fingerprint.clone())]);
-        safetensors::serialize_to_file(named, Some(metadata), path).in_file(path)
+        replace(path, |draft| safetensors::serialize_to_file(named, Some(metadata), draft))
     }
 
     pub(crate) fn load(path: &Path, checkpoint: &Checkpoint, device: &Device) -> Result<Self> {

@@ -1,33 +1,46 @@
 //! The difference of means: how a thought in the prompt moves each block's output.
 
+use std::sync::atomic::AtomicBool;
+
+use super::vector::VERSION;
 use super::{Choice, Pair, Vector, dot, norm};
 use crate::error::{Error, Result};
 use crate::local::Local;
 
-/// Running sums over pairs of prompts, which differ only in a thought after the goal.
-pub struct Means<'a> {
-    model: &'a Local,
+/// What a model makes of two prompts that differ only in a thought after the goal.
+pub struct Contrast {
+    /// Its likeliest tactic without the thought, and with it.
+    pub tactics: [Option<String>; 2],
+    /// Likewise each block's output at the prompt's last token.
+    residuals: [Vec<Vec<f32>>; 2],
+}
+
+impl Local {
+    pub fn contrast(&self, pair: &Pair, cancel: &AtomicBool) -> Result<Contrast> {
+        let request = pair.request();
+        let answer = |thought| -> Result<_> {
+            let prompt = self.prompt(&request, thought)?;
+            let residuals = self.residuals(&prompt)?;
+            Ok((self.greedy(&prompt, &request, cancel)?.map(|found| found.tactic), residuals))
+        };
+        let (without, with) = (answer(None)?, answer(Some(&pair.thought))?);
+        Ok(Contrast { tactics: [without.0, with.0], residuals: [without.1, with.1] })
+    }
+}
+
+/// Running sums over contrasts, for each block.
+#[derive(Default)]
+pub struct Means {
     differences: Vec<Vec<f32>>,
     cosines: Vec<f32>,
     pairs: usize,
 }
 
-impl<'a> Means<'a> {
-    pub fn new(model: &'a Local) -> Self {
-        let config = &model.decoder.config;
-        Self {
-            model,
-            differences: vec![vec![0.0; config.hidden]; config.layers],
-            cosines: vec![0.0; config.layers],
-            pairs: 0,
-        }
-    }
-
-    pub fn add(&mut self, pair: &Pair) -> Result<()> {
-        let at_last_token =
-            |thought| self.model.residuals(&self.model.prompt(&pair.request(), thought)?);
-        let (without, with) = (at_last_token(None)?, at_last_token(Some(&pair.thought))?);
-        for (layer, (without, with)) in without.iter().zip(&with).enumerate() {
+impl Means {
+    pub fn add(&mut self, Contrast { residuals: [without, with], .. }: &Contrast) {
+        self.differences.resize(with.len(), vec![0.0; with[0].len()]);
+        self.cosines.resize(with.len(), 0.0);
+        for (layer, (without, with)) in without.iter().zip(with).enumerate() {
             self.cosines[layer] += dot(without, with) / (norm(without) * norm(with));
             for (sum, (without, with)) in
                 self.differences[layer].iter_mut().zip(without.iter().zip(with))
@@ -36,11 +49,14 @@ impl<'a> Means<'a> {
             }
         }
         self.pairs += 1;
-        Ok(())
     }
 
-    /// The vector, switched off until held-out goals speak for it.
-    pub fn vector(self) -> Result<Vector> {
+    pub fn pairs(&self) -> usize {
+        self.pairs
+    }
+
+    /// The vector, switched off until held-out goals speak for it. `passed` is for the record.
+    pub fn vector(self, model: &Local, passed: usize) -> Result<Vector> {
         if self.pairs == 0 {
             return Err(Error::Input("there is no pair to build a vector from".into()));
         }
@@ -49,12 +65,15 @@ impl<'a> Means<'a> {
         };
         let [.., (_, late)] = Choice::bands(self.cosines.len());
         Ok(Vector {
-            model: self.model.name.clone(),
-            fingerprint: self.model.checkpoint.fingerprint()?,
+            version: VERSION,
+            model: model.name.clone(),
+            fingerprint: model.checkpoint.fingerprint()?,
             directions: self.differences.into_iter().map(mean).collect(),
             similarity: mean(self.cosines),
             pairs: self.pairs,
+            passed,
             choice: Choice { layers: late, strength: 0.0 },
+            best_strength: 1.0,
         })
     }
 }

@@ -4,7 +4,7 @@ mod means;
 mod records;
 mod vector;
 
-pub use self::means::Means;
+pub use self::means::{Contrast, Means};
 pub use self::records::{Pair, read_pairs};
 pub use self::vector::{Choice, Vector};
 
@@ -19,10 +19,6 @@ impl Steering {
 
     pub fn shifts(&self) -> impl Iterator<Item = (usize, &[f32])> {
         self.0.iter().map(|(layer, shift)| (*layer, shift.as_slice()))
-    }
-
-    pub fn is_none(&self) -> bool {
-        self.0.is_empty()
     }
 }
 

@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, InFile, Result};
 use crate::files::read_text;
 use crate::request::Request;
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Pair {
+    /// It may be left to Lean, if there is a source.
+    #[serde(default)]
     pub goal: String,
     pub thought: String,
     pub tactic: String,
@@ -55,7 +57,8 @@ impl Record {
                 Pair { goal, thought: lines.join(" "), tactic: tactic.to_owned(), source }
             }
         };
-        (!pair.thought.trim().is_empty()).then_some(pair)
+        let has_goal = pair.source.is_some() || !pair.goal.trim().is_empty();
+        (has_goal && !pair.thought.trim().is_empty()).then_some(pair)
     }
 }
 
@@ -70,7 +73,7 @@ pub fn read_pairs(path: &Path) -> Result<Vec<Pair>> {
     .in_file(path)?;
     let pairs: Vec<_> = records.into_iter().filter_map(Record::pair).collect();
     if pairs.is_empty() {
-        return Err(Error::file(path, "no record has both a thought and a tactic"));
+        return Err(Error::file(path, "no record has a goal, a thought and a tactic"));
     }
     Ok(pairs)
 }

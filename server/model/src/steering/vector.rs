@@ -1,10 +1,11 @@
 //! A steering vector, stored as a llama.cpp control vector that also records its model.
 
+use std::fmt::{Display, Formatter};
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use candle_core::quantized::gguf_file::{Content, Value};
+use candle_core::quantized::gguf_file::Value;
 use candle_core::quantized::{GgmlDType, QTensor};
 use candle_core::{Device, Tensor};
 use rand::rngs::StdRng;
@@ -13,13 +14,15 @@ use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
 use super::{Steering, norm};
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{Checkpoint, Config};
 use crate::error::{Error, InFile, Result};
-use crate::files::write_gguf;
+use crate::files::{read_gguf, write_gguf};
 use crate::settings::Settings;
 
 /// The metadata key under which all but the directions is kept, as JSON.
 const RECORD: &str = "tiller.vector";
+/// Of that record. It changes only if an earlier release would misread a file.
+pub(super) const VERSION: u32 = 1;
 
 /// Where and how hard to steer.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,8 +41,16 @@ impl Choice {
     }
 }
 
+impl Display for Choice {
+    fn fmt(&self, f: &mut Formatter) -> std::fmt::Result {
+        let Self { layers: [first, last], strength } = self;
+        write!(f, "blocks {first} to {last} at strength {strength}")
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Vector {
+    pub(super) version: u32,
     pub model: String,
     pub(super) fingerprint: String,
     /// One for each block. A control vector has no place for block 0, so that one is never used.
@@ -47,9 +58,14 @@ pub struct Vector {
     pub(super) directions: Vec<Vec<f32>>,
     /// For each block, the mean cosine between its outputs with and without the thought.
     pub similarity: Vec<f32>,
+    /// How many pairs the means are over.
     pub pairs: usize,
+    /// How many pairs passed the filter.
+    pub passed: usize,
     /// The default.
     pub choice: Choice,
+    /// The strength that did best on held-out goals, whether or not it beat no steering.
+    pub best_strength: f32,
 }
 
 impl Vector {
@@ -83,7 +99,9 @@ impl Vector {
     pub fn in_use(checkpoint: &Checkpoint, settings: &Settings) -> Result<Option<Self>> {
         let needed = settings.vector.is_some() || settings.strength.is_some_and(|s| s != 0.0);
         let stored = || Self::path(checkpoint, settings).is_ok_and(|path| path.exists());
-        (needed || stored()).then(|| Self::find(checkpoint, settings)).transpose()
+        (needed || settings.strength.is_none() && stored())
+            .then(|| Self::find(checkpoint, settings))
+            .transpose()
     }
 
     pub fn steering(&self, Choice { layers: [first, last], strength }: Choice) -> Result<Steering> {
@@ -93,6 +111,9 @@ impl Vector {
                 "`layers` must be a first and a last block from 1 to {}",
                 end - 1
             )));
+        }
+        if !strength.is_finite() {
+            return Err(Error::Input("the strength must be a finite number".into()));
         }
         let scaled =
             |layer: usize| (layer, self.directions[layer].iter().map(|x| x * strength).collect());
@@ -121,7 +142,8 @@ impl Vector {
         for (layer, shift) in self.steering(self.choice)?.0 {
             directions[layer] = shift;
         }
-        Ok(Self { directions, choice: Choice { strength: 1.0, ..self.choice }, ..self.clone() })
+        let choice = Choice { strength: 1.0, ..self.choice };
+        Ok(Self { directions, choice, best_strength: 1.0, ..self.clone() })
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
@@ -140,13 +162,16 @@ impl Vector {
     /// Refuses a vector that was built on any other model.
     pub fn load(path: &Path, checkpoint: &Checkpoint) -> Result<Self> {
         let foreign = || {
-            Error::file(path, "this is not a vector that tiller built: run `tiller steer build`")
+            Error::file(path, "this is damaged, or no vector of tiller's: run `tiller steer build`")
         };
         let mut file = BufReader::new(File::open(path).in_file(path)?);
-        let content = Content::read(&mut file).map_err(|_| foreign())?;
+        let content = read_gguf(&mut file).map_err(|_| foreign())?;
         let record = content.metadata.get(RECORD).and_then(|record| record.to_string().ok());
         let mut vector: Self =
             record.and_then(|record| serde_json::from_str(record).ok()).ok_or_else(foreign)?;
+        if vector.version > VERSION {
+            return Err(Error::file(path, "a later tiller built this vector: upgrade tiller"));
+        }
         if vector.fingerprint != checkpoint.fingerprint()? {
             let problem = format!(
                 "this vector is for {}, not for this model: run `tiller steer build`",
@@ -154,9 +179,12 @@ impl Vector {
             );
             return Err(Error::file(path, problem));
         }
-        let hidden = checkpoint.config.hidden;
+        let Config { hidden, layers, .. } = checkpoint.config;
+        if vector.similarity.len() != layers {
+            return Err(foreign());
+        }
         vector.directions = vec![vec![0.0; hidden]];
-        for layer in 1..checkpoint.config.layers {
+        for layer in 1..layers {
             let direction = content.tensor(&mut file, &format!("direction.{layer}"), &Device::Cpu);
             let direction = direction
                 .and_then(|direction| direction.dequantize(&Device::Cpu)?.to_vec1::<f32>());

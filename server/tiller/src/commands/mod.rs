@@ -3,7 +3,9 @@
 mod doctor;
 mod eval;
 mod init;
+mod model;
 mod prove;
+mod steer;
 
 use std::process::ExitCode;
 
@@ -23,6 +25,10 @@ pub enum Command {
     Lsp,
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// Download, try, check and convert models
+    Model(model::Arguments),
+    /// Build, inspect, measure and export a model's steering vector
+    Steer(steer::Arguments),
     /// Measure pass rates on a set of theorems
     #[command(subcommand)]
     Eval(eval::Command),
@@ -43,6 +49,8 @@ impl Command {
                 let mut command = crate::Arguments::command();
                 clap_complete::generate(shell, &mut command, "tiller", &mut std::io::stdout());
             }
+            Self::Model(arguments) => return model::run(arguments, &file),
+            Self::Steer(arguments) => steer::run(arguments, file.load()?).await?,
             Self::Eval(command) => eval::run(command, &file.load()?).await?,
         }
         Ok(ExitCode::SUCCESS)
