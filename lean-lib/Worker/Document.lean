@@ -43,10 +43,13 @@ def Step.elaborate (step : Step) (stx : Syntax) (cancel : IO.CancelToken) :
   let promise ← IO.Promise.new
   let snapshot : SnapshotTask DynamicSnapshot :=
     { stx? := none, cancelTk? := none, task := promise.resultD default }
+  -- A later elaboration cancels this one's token as it drops the snapshot, so that is not `cancel`.
+  let own ← IO.CancelToken.new
+  cancel.onSet own.set
   let state ← IO.mkRef { step.before with messages := {}, snapshotTasks := #[] }
   let context : Command.Context := {
     fileName := step.input.fileName, fileMap := step.input.fileMap, ref := stx
-    cmdPos := step.stx.getPos?.getD 0, cancelTk? := cancel
+    cmdPos := step.stx.getPos?.getD 0, cancelTk? := own
     snap? := some { old? := ← step.latest.swap none, new := promise } }
   let quotation := (step.stx.getSubstring? false false).map (hash ·.toString)
   let action := withLogging <| Command.withInitQuotContext quotation <| Command.elabCommand stx

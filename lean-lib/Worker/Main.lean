@@ -58,6 +58,12 @@ def answer (loaded : IO.Ref (Option Session)) (request : Json) (cancel : IO.Canc
   | "problem" => atState do Tiller.Reify.problem (← Tactic.getMainGoal)
   | _ => throw <| .userError s!"unknown method {method}"
 
+/-- Lake may be running for the imports, in the process group that the worker leads. -/
+def quit (isImporting : Bool) : IO Unit := do
+  if isImporting then
+    discard <| IO.Process.output { cmd := "sh", args := #["-c", s!"kill -s KILL -- -{← IO.Process.getPID}"] }
+  IO.Process.forceExit 0
+
 unsafe def main : IO Unit := do
   enableInitializersExecution
   initSearchPath (← findSysroot)
@@ -66,7 +72,8 @@ unsafe def main : IO Unit := do
   let session ← IO.mkRef none
   let running ← IO.mkRef ({} : Std.HashMap Nat IO.CancelToken)
   repeat
-    let .ok request := Json.parse (← input.getLine) | IO.Process.forceExit 0
+    let .ok request := Json.parse (← input.getLine)
+      | quit <| (← session.get).isNone && !(← running.get).isEmpty
     if let .ok arena := request.getObjValAs? Nat "allot" then
       arenas.modify (·.insert arena #[])
     else if let .ok arena := request.getObjValAs? Nat "release" then

@@ -123,8 +123,9 @@ private def kernelFaults (offset : Nat) (proofs : Array State) (cancel : IO.Canc
 
 /-- Whether every token in `[start, stop)` is under a probe, and so none has joined the text around. -/
 private partial def isWatched (start stop : Nat) : Syntax → Bool
-  | .node _ kind children => kind == `Tiller.probe || children.all (isWatched start stop)
-  | token => ["by", "(", ")"].contains token.getAtomVal
+  | .node _ kind children =>
+    kind == `Tiller.probe || kind == hygieneInfoKind || children.all (isWatched start stop)
+  | token => ["by", "(", ")", ";", ""].contains token.getAtomVal
     || token.getPos?.all fun position => position.byteIdx < start || stop ≤ position.byteIdx
 
 /-- Elaborates the last of `steps` as it is written, watching the tactics in `[start, stop)`. -/

@@ -42,6 +42,19 @@ structure Discriminant where
   isProp : Bool
   deriving ToJson
 
+/-- A numeral raised to a natural number that is not known. -/
+structure Power where
+  base : Nat
+  exponent : String
+  deriving ToJson
+
+/-- A hypothesis `name % modulus = rest` about a variable. -/
+structure Remainder where
+  name : String
+  modulus : Nat
+  rest : Nat
+  deriving ToJson
+
 structure Shape where
   isProp : Bool
   /-- The head of the target, and that of the type which it relates or quantifies over. -/
@@ -64,6 +77,8 @@ structure Shape where
   symbols : List String
   /-- The arguments to which the goal applies its own function variables. -/
   arguments : Array String
+  powers : Array Power
+  remainders : Array Remainder
   deriving ToJson
 
 /-- The shortest way to write a constant at the goal, if it can be written. -/
@@ -170,6 +185,21 @@ private def discriminant? (term : Expr) : MetaM (Option Discriminant) := do
     return none
   return (← written? term).map ({ term := ·, isProp := false })
 
+private def smallNumeral? (term : Expr) : Option Nat := term.nat?.filter (· < 10 ^ 9)
+
+private def power? (term : Expr) : MetaM (Option Power) := do
+  let_expr HPow.hPow carrier kind _ _ base exponent := term | return none
+  let some base := smallNumeral? base | return none
+  unless carrier.isConstOf ``Nat && kind.isConstOf ``Nat && exponent.hasFVar do return none
+  return (← written? exponent).map ({ base, exponent := · })
+
+private def remainder? (type : Expr) : MetaM (Option Remainder) := do
+  let_expr Eq _ left rest := type | return none
+  let_expr HMod.hMod _ _ _ _ number modulus := left | return none
+  let (true, some modulus, some rest) := (number.isFVar, smallNumeral? modulus, smallNumeral? rest)
+    | return none
+  return (← written? number).map ({ name := ·, modulus, rest })
+
 private def hasBranch (env : Environment) (terms : Array Expr) : Bool :=
   terms.any fun term => term.isIte || term.isDIte || term.isAppOf ``cond || isMatcherAppCore env term
 
@@ -214,7 +244,9 @@ def shape : TacticM Shape := withMainContext do
       if hasBranch env terms then some decl.userName.toString else none
     numerals := (everywhere.filterMap (·.rawNatLit?)).filter (· < 10 ^ 15) |>.take 32
     symbols := (heads everywhere).map toString
-    arguments := ← (applied.take 16).filterMapM (written? ·.appArg!) }
+    arguments := ← (applied.take 16).filterMapM (written? ·.appArg!)
+    powers := (← everywhere.filterMapM (power? ·)).take 4
+    remainders := ← proofs.filterMapM (remainder? ·.type) }
 
 /-- Those of `tactics` that the file's imports define. -/
 def inScope (tactics : Array String) : TacticM (Array String) := do

@@ -14,9 +14,11 @@ use tokio::process::{Child, Command};
 use tokio::sync::{Notify, mpsc, oneshot};
 
 use crate::error::{Error, gist};
+use crate::memory;
 
 /// How long Lean has to give up a cancelled request, before it counts as hung and is killed.
 const GRACE: Duration = Duration::from_secs(8);
+const MEMORY_CHECK: Duration = Duration::from_millis(100);
 
 type Answer = Result<Value, String>;
 
@@ -31,23 +33,44 @@ struct Reply {
 /// Those who wait for an answer, or else why none will come.
 type Waiting = Mutex<Result<HashMap<u64, oneshot::Sender<Answer>>, String>>;
 
+#[derive(Default)]
+struct Signals {
+    kill: Notify,
+    asked: Notify,
+}
+
+/// Ends when the process takes more than `limit` bytes. It sleeps while nobody waits for an answer.
+async fn outgrows(process: u32, limit: u64, waiting: &Waiting, asked: &Notify) {
+    while memory::of_process(process) <= limit {
+        if waiting.lock().unwrap().as_ref().is_ok_and(HashMap::is_empty) {
+            asked.notified().await;
+        }
+        tokio::time::sleep(MEMORY_CHECK).await;
+    }
+}
+
 /// Dropping it kills the process. So does tiller's own end, by closing the process's input.
 pub(crate) struct Channel {
     lines: mpsc::UnboundedSender<String>,
     waiting: Arc<Waiting>,
-    kill: Arc<Notify>,
+    signals: Arc<Signals>,
     next: AtomicU64,
 }
 
 /// Hands out the replies until the process ends, and says why it did.
-async fn supervise(mut child: Child, waiting: &Waiting, kill: &Notify) -> String {
+async fn supervise(mut child: Child, memory: u64, waiting: &Waiting, signals: &Signals) -> String {
+    let outgrown = outgrows(child.id().unwrap_or_default(), memory, waiting, &signals.asked);
+    tokio::pin!(outgrown);
     let mut replies = BufReader::new(child.stdout.take().expect("piped")).split(b'\n');
     let mut complaints = BufReader::new(child.stderr.take().expect("piped")).split(b'\n');
     let mut last_words = String::new();
     loop {
         tokio::select! {
             biased;
-            () = kill.notified() => return "it hung, and was killed".to_owned(),
+            () = signals.kill.notified() => return "it hung, and was killed".to_owned(),
+            () = &mut outgrown => {
+                return format!("it took more than {} MB, which `lean.memory_mb` allows", memory / 1_000_000);
+            }
             Ok(Some(line)) = complaints.next_segment() => {
                 last_words = String::from_utf8_lossy(&line).into_owned();
                 tracing::debug!("worker: {last_words}");
@@ -77,19 +100,20 @@ impl Drop for Pending<'_> {
     fn drop(&mut self) {
         let Some(answer) = self.answer.take() else { return };
         self.channel.notify(&json!({ "cancel": self.id }));
-        let kill = Arc::clone(&self.channel.kill);
+        let signals = Arc::clone(&self.channel.signals);
         tokio::spawn(async move {
             if tokio::time::timeout(GRACE, answer).await.is_err() {
-                kill.notify_one();
+                signals.kill.notify_one();
             }
         });
     }
 }
 
 impl Channel {
-    pub fn open(mut command: Command) -> Result<Self, Error> {
+    /// The process is killed if it takes more than `memory` bytes.
+    pub fn open(mut command: Command, memory: u64) -> Result<Self, Error> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let spawned = command.kill_on_drop(true).spawn();
+        let spawned = command.process_group(0).kill_on_drop(true).spawn();
         let mut child = spawned.map_err(|error| Error::Stopped(error.to_string()))?;
         let mut input = child.stdin.take().expect("piped");
         let (lines, mut queued) = mpsc::unbounded_channel::<String>();
@@ -99,10 +123,11 @@ impl Channel {
             {}
         });
         let waiting = Arc::new(Mutex::new(Ok(HashMap::new())));
-        let kill = Arc::new(Notify::new());
-        let channel = Self { lines, waiting: waiting.clone(), kill: kill.clone(), next: 0.into() };
+        let signals = Arc::<Signals>::default();
+        let channel =
+            Self { lines, waiting: waiting.clone(), signals: signals.clone(), next: 0.into() };
         tokio::spawn(async move {
-            let cause = supervise(child, &waiting, &kill).await;
+            let cause = supervise(child, memory, &waiting, &signals).await;
             *waiting.lock().unwrap() = Err(cause);
         });
         Ok(channel)
@@ -130,6 +155,7 @@ impl Channel {
         }
         request["id"] = id.into();
         self.notify(&request);
+        self.signals.asked.notify_one();
         let mut pending = Pending { channel: self, id, answer: Some(answer) };
         let answer = pending.answer.as_mut().expect("just set").await;
         pending.answer = None;
@@ -142,6 +168,6 @@ impl Channel {
 
 impl Drop for Channel {
     fn drop(&mut self) {
-        self.kill.notify_one();
+        self.signals.kill.notify_one();
     }
 }

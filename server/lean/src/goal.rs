@@ -37,6 +37,19 @@ pub struct Discriminant {
 }
 
 #[derive(Debug, Clone, Deserialize)]
+pub struct Power {
+    pub base: u64,
+    pub exponent: String,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Remainder {
+    pub name: String,
+    pub modulus: u64,
+    pub rest: u64,
+}
+
+#[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Shape {
     pub is_prop: bool,
@@ -54,6 +67,8 @@ pub struct Shape {
     pub numerals: Vec<u64>,
     symbols: Vec<String>,
     pub arguments: Vec<String>,
+    pub powers: Vec<Power>,
+    pub remainders: Vec<Remainder>,
 }
 
 impl Shape {

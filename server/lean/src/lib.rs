@@ -9,6 +9,7 @@ mod goal;
 mod header;
 pub mod lexer;
 pub mod library;
+mod memory;
 mod pool;
 mod project;
 mod source;
@@ -17,7 +18,7 @@ mod toolchain;
 mod worker;
 
 pub use error::Error;
-pub use goal::{Alternative, Definition, Discriminant, Local, Premise, Shape};
+pub use goal::{Alternative, Definition, Discriminant, Local, Power, Premise, Remainder, Shape};
 pub use header::Header;
 pub use pool::{Pool, Settings};
 pub use project::Project;

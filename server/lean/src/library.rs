@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 use futures::future::{BoxFuture, FutureExt, Shared, try_join_all};
 use include_dir::{Dir, include_dir};
@@ -70,36 +71,55 @@ async fn compile(toolchain: &Toolchain, modules: &[Module], folder: &Path) -> Re
     run("leanc", objects.into_iter().chain(flags).collect()).await
 }
 
-/// The worker program for `toolchain`, compiled into the user's cache the first time.
-pub async fn worker_program(toolchain: &Toolchain) -> Result<PathBuf, Error> {
+/// The worker's modules, and where the program is that `toolchain` makes of them.
+fn cached(toolchain: &Toolchain) -> (Vec<Module>, PathBuf) {
     let mut modules = Vec::new();
     add("Worker.Main", &mut modules);
     let mut hasher = DefaultHasher::new();
     (toolchain, modules.iter().map(|module| module.text).collect::<Vec<_>>()).hash(&mut hasher);
-    let cache = dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("tiller/workers");
-    let program = cache.join(format!("worker-{}-{:016x}", toolchain.version, hasher.finish()));
+    let name = format!("tiller/workers/worker-{}-{:016x}", toolchain.version, hasher.finish());
+    (modules, dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join(name))
+}
+
+/// Removes the cached program if it cannot even run with no input, and says whether it did.
+pub(crate) async fn discard_if_broken(toolchain: &Toolchain) -> bool {
+    let program = cached(toolchain).1;
+    let ran = toolchain.command(&program).stdin(Stdio::null()).kill_on_drop(true).output().await;
+    !ran.is_ok_and(|ran| ran.status.success()) && fs::remove_file(program).is_ok()
+}
+
+/// The worker program for `toolchain`, compiled into the user's cache the first time.
+pub async fn worker_program(toolchain: &Toolchain) -> Result<PathBuf, Error> {
+    let (modules, program) = cached(toolchain);
     tracing::debug!("the worker is {}", program.display());
     if program.is_file() {
         return Ok(program);
     }
-    let disk = Error::disk(&cache);
-    fs::create_dir_all(&cache).map_err(&disk)?;
+    let cache = program.parent().expect("it is in a folder");
+    let disk = Error::disk(cache);
+    fs::create_dir_all(cache).map_err(&disk)?;
     // Another tiller may be at the same job: wait for it, and then use its result.
     let lock = File::create(cache.join("lock")).map_err(&disk)?;
     let locking = tokio::task::spawn_blocking(move || lock.lock().map(|()| lock));
     let _lock = locking.await.expect("locking does not panic").map_err(&disk)?;
     if program.is_file() {
-        return Ok(program);
+        return Ok(program.clone());
     }
     tracing::info!("compiling the worker for Lean {}, once", toolchain.version);
-    let folder = tempfile::tempdir_in(&cache).map_err(&disk)?;
-    SOURCES.extract(&folder).map_err(&disk)?;
-    compile(toolchain, &modules, folder.path()).await.map_err(|error| match error {
-        Error::Command { output, .. } => {
-            Error::Unsupported { version: toolchain.version.clone(), output }
+    // Always the same folder, so that what an interrupted build left is cleared by the next.
+    let folder = cache.join("build");
+    fs::remove_dir_all(&folder).ok();
+    fs::create_dir(&folder).and_then(|()| SOURCES.extract(&folder)).map_err(&disk)?;
+    let compiled = match compile(toolchain, &modules, &folder).await {
+        Ok(()) => fs::rename(folder.join("worker"), &program).map_err(&disk),
+        Err(Error::Command { output, .. }) if output.to_lowercase().contains("no space left") => {
+            Err(disk(std::io::Error::other(output)))
         }
-        other => other,
-    })?;
-    fs::rename(folder.path().join("worker"), &program).map_err(&disk)?;
-    Ok(program)
+        Err(Error::Command { output, .. }) => {
+            Err(Error::Unsupported { version: toolchain.version.clone(), output })
+        }
+        failed => failed,
+    };
+    fs::remove_dir_all(&folder).ok();
+    compiled.map(|()| program.clone())
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{Error, Header, Worker};
+use crate::{Error, Header, Worker, memory};
 
 #[derive(Debug, Clone, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
@@ -18,11 +18,13 @@ pub struct Settings {
     pub workers: usize,
     /// A worker that has had no request for this long is closed.
     pub idle_seconds: u32,
+    /// A worker that takes more is stopped. The default is half of the machine's, and at least 7000.
+    pub memory_mb: Option<u32>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { workers: 2, idle_seconds: 900 }
+        Self { workers: 2, idle_seconds: 900, memory_mb: None }
     }
 }
 
@@ -51,10 +53,12 @@ async fn close_when_idle(entries: Weak<Entries>, idle: Duration) {
     }
 }
 
-fn start(path: &Path, text: &str) -> Starting {
+fn start(path: &Path, text: &str, settings: &Settings) -> Starting {
+    let memory =
+        settings.memory_mb.map_or_else(memory::default_limit, |mb| 1_000_000 * u64::from(mb));
     let (path, text) = (path.to_owned(), text.to_owned());
     // A task of its own: the start goes on when the request that caused it is cancelled.
-    let task = tokio::spawn(async move { Worker::start(&path, &text).await.map(Arc::new) });
+    let task = tokio::spawn(async move { Worker::start(&path, &text, memory).await.map(Arc::new) });
     let task = AbortOnDropHandle::new(task);
     task.map(|ended| ended.map_err(|error| Error::Stopped(error.to_string()))?).boxed().shared()
 }
@@ -81,7 +85,7 @@ impl Pool {
             let known =
                 entries.iter().position(|entry| entry.path == path && entry.header == header);
             let mut entry = known.map(|position| entries.remove(position)).unwrap_or_else(|| {
-                let (worker, used) = (start(path, text), Instant::now());
+                let (worker, used) = (start(path, text, &settings), Instant::now());
                 Entry { path: path.to_owned(), header, worker, closer: None, used }
             });
             entry.used = Instant::now();

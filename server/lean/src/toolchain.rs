@@ -1,7 +1,6 @@
 //! The Lean installation that applies in a folder.
 
-use std::ffi::OsStr;
-use std::io::ErrorKind;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
@@ -19,16 +18,30 @@ pub struct Toolchain {
     commit: String,
 }
 
-async fn output(command: &mut Command, folder: &Path) -> Result<String, Error> {
-    let inner = command.as_std();
-    let program = Path::new(inner.get_program()).file_name().unwrap_or_default();
-    let words: Vec<_> = [program].into_iter().chain(inner.get_args()).collect();
-    let line = words.join(OsStr::new(" ")).to_string_lossy().into_owned();
+/// Runs its arguments, and kills its process group when its input ends: when the caller has lost
+/// interest, or when tiller has ended in any way.
+const LEASH: &str =
+    r#"exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-"#;
+const SHELL: &str = "/bin/sh";
+/// The shell's status for a program that it cannot find.
+const NOT_FOUND: i32 = 127;
+
+/// Has `shell` run `words` in `folder`, and gives what they printed.
+async fn output(mut shell: Command, words: &[OsString], folder: &Path) -> Result<String, Error> {
+    let program = Path::new(&words[0]).file_name().unwrap_or_default().to_owned();
+    let line = [&[program], &words[1..]].concat().join(" ".as_ref()).to_string_lossy().into_owned();
     let failed = |output| Error::Command { command: line, folder: folder.to_owned(), output };
-    match command.current_dir(folder).stdin(Stdio::null()).kill_on_drop(true).output().await {
+    shell.args(["-c", LEASH, "sh"]).args(words).current_dir(folder).process_group(0);
+    shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let run = async {
+        let mut child = shell.spawn()?;
+        let _leash = child.stdin.take();
+        child.wait_with_output().await
+    };
+    match run.await {
         Ok(ran) if ran.status.success() => Ok(String::from_utf8_lossy(&ran.stdout).trim().into()),
+        Ok(ran) if ran.status.code() == Some(NOT_FOUND) => Err(Error::NoLean),
         Ok(ran) => Err(failed(gist(&String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat())))),
-        Err(error) if error.kind() == ErrorKind::NotFound => Err(Error::NoLean),
         Err(error) => Err(failed(error.to_string())),
     }
 }
@@ -36,7 +49,9 @@ async fn output(command: &mut Command, folder: &Path) -> Result<String, Error> {
 impl Toolchain {
     /// Asks the `lean` on the PATH, which under elan follows the folder's `lean-toolchain`.
     pub async fn find(folder: &Path) -> Result<Self, Error> {
-        let ask = async |flag| output(Command::new("lean").arg(flag), folder).await;
+        let ask = async |flag: &str| {
+            output(Command::new(SHELL), &["lean".into(), flag.into()], folder).await
+        };
         let (prefix, version, commit) =
             tokio::try_join!(ask("--print-prefix"), ask("--short-version"), ask("--githash"))?;
         Ok(Self { prefix: prefix.into(), version, commit })
@@ -60,10 +75,12 @@ impl Toolchain {
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
         folder: &Path,
     ) -> Result<String, Error> {
-        let mut command = self.command(&self.prefix.join("bin").join(program));
+        let mut shell = self.command(SHELL.as_ref());
         if program == "lean" {
-            command.env("LEAN_PATH", folder);
+            shell.env("LEAN_PATH", folder);
         }
-        output(command.args(arguments), folder).await
+        let mut words = vec![self.prefix.join("bin").join(program).into_os_string()];
+        words.extend(arguments.into_iter().map(|argument| argument.as_ref().to_owned()));
+        output(shell, &words, folder).await
     }
 }

@@ -88,17 +88,16 @@ fn modified(path: &Path) -> Option<SystemTime> {
 }
 
 impl Worker {
-    pub(crate) async fn start(path: &Path, text: &str) -> Result<Self, Error> {
+    pub(crate) async fn start(path: &Path, text: &str, memory: u64) -> Result<Self, Error> {
         let project = Project::find(path);
         project.as_ref().map_or(Ok(()), Project::require_manifest)?;
         let lone = || path.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
         let folder = project.as_ref().map_or_else(lone, |project| &project.root);
         let toolchain = Toolchain::find(folder).await?;
-        let program = library::worker_program(&toolchain).await?;
         let launch = async || {
-            let mut command = toolchain.command(&program);
+            let mut command = toolchain.command(&library::worker_program(&toolchain).await?);
             command.current_dir(folder);
-            let channel = Channel::open(command)?;
+            let channel = Channel::open(command, memory)?;
             let request = json!({
                 "method": "import",
                 "path": path.to_string_lossy(),
@@ -116,6 +115,9 @@ impl Worker {
                 if imports_library && project.requires_tiller() =>
             {
                 project.build_library(&toolchain).await?;
+                launch().await?
+            }
+            (Err(Error::Stopped(_)), _) if library::discard_if_broken(&toolchain).await => {
                 launch().await?
             }
             (launched, _) => launched?,

@@ -60,6 +60,10 @@ pub fn layouts(text: &str, site: Range<usize>, is_term: bool, write: Writer) -> 
         let by = if is_term { " by" } else { "" };
         let text = format!("{by}\n{}{}", " ".repeat(margin), write(margin));
         Some(Edit { range: start..site.end, text })
+    } else if is_last && previous == "<;>" && !is_alone {
+        let margin = 2 + indentation(text, site.start);
+        let text = format!("\n{}({})", " ".repeat(margin), write(margin + 1));
+        Some(Edit { range: line.start + before.trim_end().len()..site.end, text })
     } else {
         None
     };

@@ -1,6 +1,6 @@
 //! Steps for goals about numbers: instances of hypotheses, residues, and bounded ranges.
 
-use tiller_lean::{Local, Shape};
+use tiller_lean::{Local, Power, Remainder, Shape};
 
 use super::{Proposals, Scope};
 use crate::script::OPEN_CLAIM;
@@ -18,6 +18,10 @@ fn variables<'a>(shape: &'a Shape, heads: &[&str]) -> Vec<&'a str> {
     fitting.map(|local| local.name.as_str()).collect()
 }
 
+fn argument(term: &str) -> String {
+    if term.chars().all(char::is_alphanumeric) { term.to_owned() } else { format!("({term})") }
+}
+
 /// A hypothesis about all numbers, at the arguments in the goal and at small values.
 fn instances(hypothesis: &Local, shape: &Shape, out: &mut Proposals) {
     let name = &hypothesis.name;
@@ -32,10 +36,7 @@ fn instances(hypothesis: &Local, shape: &Shape, out: &mut Proposals) {
     let mut arguments = shape.arguments.clone();
     arguments.extend(variables(shape, &[kind]).into_iter().map(str::to_owned));
     for (rank, values) in sets.iter().chain([&arguments]).enumerate() {
-        let instance = |value: &String| match value.chars().all(char::is_alphanumeric) {
-            true => format!("have := {name} {value}"),
-            false => format!("have := {name} ({value})"),
-        };
+        let instance = |value: &String| format!("have := {name} {}", argument(value));
         let mut lines: Vec<_> = values.iter().take(10).map(instance).collect();
         // What the hypothesis still offers is rarely worth the instances that `grind` would draw.
         lines.push(format!("clear {name}"));
@@ -43,8 +44,12 @@ fn instances(hypothesis: &Local, shape: &Shape, out: &mut Proposals) {
     }
 }
 
+fn divides(shape: &Shape) -> bool {
+    shape.mentions("HMod.hMod") || shape.mentions("Dvd.dvd")
+}
+
 fn residues(shape: &Shape, out: &mut Proposals) {
-    if !shape.mentions("HMod.hMod") && !shape.mentions("Dvd.dvd") {
+    if !divides(shape) {
         return;
     }
     let quotient = &shape.fresh_variable;
@@ -68,6 +73,56 @@ fn residues(shape: &Shape, out: &mut Proposals) {
         let remainder = if kind == "Nat" { "mod" } else { "emod" };
         let lemmas = format!("{kind}.pow_succ, {kind}.mul_{remainder}, {kind}.add_{remainder}");
         out.add(1.8, format!("simp [{lemmas}, *]"));
+    }
+}
+
+/// Writes each variable whose remainder is given as a multiple plus that remainder.
+fn known_remainders(shape: &Shape, out: &mut Proposals) {
+    let step = |Remainder { name, modulus, rest }: &Remainder| {
+        let (quotient, proof) = (&shape.fresh_variable, format!("⟨{name} / {modulus}, by omega⟩"));
+        format!(
+            "obtain ⟨{name}, rfl⟩ : ∃ {quotient}, {name} = {modulus} * {quotient} + {rest} := {proof}"
+        )
+    };
+    if !shape.remainders.is_empty() {
+        out.add(1.4, shape.remainders.iter().map(step).collect::<Vec<_>>().join("\n"));
+    }
+}
+
+/// The remainders of `base ^ 0`, `base ^ 1`, … up to the first return to 1, if that comes soon.
+fn cycle(base: u64, modulus: u64) -> Option<Vec<u64>> {
+    let mut rests = vec![1];
+    while rests.len() <= LARGEST_MODULUS as usize {
+        match u128::from(rests[rests.len() - 1]) * u128::from(base) % u128::from(modulus) {
+            1 => return Some(rests),
+            next => rests.push(next as u64),
+        }
+    }
+    None
+}
+
+/// What linear arithmetic does not know of a power: that it outgrows its exponent, and that its
+/// remainders repeat.
+fn powers(shape: &Shape, out: &mut Proposals) {
+    let (k, fact) = (&shape.fresh_variable, &shape.fresh_hypothesis);
+    for Power { base, exponent } in shape.powers.iter().filter(|power| power.base > 1) {
+        out.add(
+            2.0,
+            format!(
+                "have {fact} : {exponent} < {base} ^ ({exponent}) := Nat.lt_pow_self (by decide)"
+            ),
+        );
+        let moduli = shape.numerals.iter().filter(|&&modulus| modulus > 1 && divides(shape));
+        for (modulus, rests) in moduli.filter_map(|&m| Some((m, cycle(*base, m)?))).take(3) {
+            let case = |(i, rest)| match rests.len() {
+                1 => format!("{base} ^ {k} % {modulus} = {rest}"),
+                period => format!("{k} % {period} = {i} ∧ {base} ^ {k} % {modulus} = {rest}"),
+            };
+            let cases = rests.iter().enumerate().map(case).collect::<Vec<_>>().join(" ∨\n    ");
+            let lemma =
+                format!("have {fact} ({k} : Nat) : {cases} := by\n  induction {k} <;> omega");
+            out.add(1.5, format!("{lemma}\nspecialize {fact} {}", argument(exponent)));
+        }
     }
 }
 
@@ -109,6 +164,8 @@ pub fn propose(shape: &Shape, scope: &Scope, out: &mut Proposals) {
         instances(hypothesis, shape, out);
     }
     residues(shape, out);
+    known_remainders(shape, out);
+    powers(shape, out);
     enumeration(shape, scope, out);
     if ["Nat.cast", "Int.cast"].iter().any(|cast| shape.mentions(cast)) {
         out.add(2.0, "norm_cast at *");
