@@ -1,0 +1,64 @@
+//! Nested tactics, and their text.
+
+use tiller_sos::wrap;
+
+const WIDTH: usize = 100;
+const BULLET: &str = "·";
+/// Lean takes seconds to elaborate a term with many more bare exponents than this.
+const BARE_EXPONENTS: usize = 12;
+
+/// A line, and the block that it opens, if any.
+#[derive(Clone)]
+pub struct Tactic(pub String, pub Vec<Tactic>);
+
+impl Tactic {
+    pub fn line(text: impl Into<String>) -> Self {
+        Self(text.into(), Vec::new())
+    }
+
+    pub fn bullet(block: Vec<Self>) -> Self {
+        Self(BULLET.to_owned(), block)
+    }
+
+    fn text(&self, column: usize) -> String {
+        let Self(line, block) = self;
+        if line == BULLET {
+            return format!("{BULLET} {}", text(block, column + 2));
+        }
+        let mut opening =
+            wrap(&typed_exponents(line), column, column + 4).join(&new_line(column + 4));
+        if !block.is_empty() {
+            let inner = text(block, column + 2);
+            let length = column + opening.chars().count() + 1 + inner.chars().count();
+            let fits = length <= WIDTH && !opening.contains('\n') && !inner.contains('\n');
+            opening += &if fits { " ".to_owned() } else { new_line(column + 2) };
+            opening += &inner;
+        }
+        opening
+    }
+}
+
+fn new_line(column: usize) -> String {
+    format!("\n{}", " ".repeat(column))
+}
+
+/// Writes `x^2` as `x^(2 : Nat)` in a line with many exponents. Lean's own printer spaces its `^`,
+/// so atoms stay as they are.
+fn typed_exponents(line: &str) -> String {
+    let mut pieces = line.split('^');
+    if pieces.clone().count() <= BARE_EXPONENTS + 1 {
+        return line.to_owned();
+    }
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| {
+        match piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count()) {
+            ("", _) => text + "^" + piece,
+            (digits, rest) => text + &format!("^({digits} : Nat){rest}"),
+        }
+    })
+}
+
+/// The text of a block that starts at `column`. Later lines carry their whole indentation.
+pub fn text(block: &[Tactic], column: usize) -> String {
+    block.iter().map(|tactic| tactic.text(column)).collect::<Vec<_>>().join(&new_line(column))
+}

@@ -1,0 +1,115 @@
+//! Proof terms for the signs of squares, products and sums.
+
+use rug::Integer;
+use tiller_sos::{Claim, Expr, Relation};
+
+use super::Writer;
+use super::block::Tactic;
+use super::dialect::Dialect;
+use super::evidence::{Factor, all_positive};
+
+pub fn bracketed(proof: &str) -> String {
+    if proof.contains(' ') { format!("({proof})") } else { proof.to_owned() }
+}
+
+/// `expr` as one part of a sum or a product, where `positivity` can find it.
+fn intact(expr: &Expr) -> Expr {
+    match expr {
+        Expr::Atom(..) | Expr::Power(..) => expr.clone(),
+        _ => Expr::Atom(0, format!("({expr})").into()),
+    }
+}
+
+fn value(factor: &Factor) -> Expr {
+    match factor {
+        Factor::Known(premise) => intact(&premise.term),
+        Factor::Square(base) => base.pow(2),
+        Factor::NonzeroSquare(premise) => premise.term.pow(2),
+        Factor::Vanishing(cofactor, equation) => {
+            intact(&intact(cofactor).times(&intact(&equation.term)))
+        }
+        Factor::Sum(terms) => Expr::sum(terms.iter().map(|(n, f)| product(f).scaled(&n.into()))),
+    }
+}
+
+pub fn product(factors: &[Factor]) -> Expr {
+    Expr::product(factors.chunk_by(PartialEq::eq).map(|run| value(&run[0]).pow(run.len() as u32)))
+}
+
+impl Writer<'_> {
+    /// A proof that the product of one or more factors is nonnegative, or positive if `strict`.
+    pub(super) fn product_sign(&mut self, factors: &[Factor], strict: bool) -> Option<String> {
+        let sign = if strict { "pos" } else { "nonneg" };
+        let mut proofs = Vec::new();
+        for run in factors.chunk_by(PartialEq::eq) {
+            let mut proof = self.factor_sign(&run[0])?;
+            if run[0].is_positive() && !strict {
+                proof = self.dialect.weakened(&bracketed(&proof));
+            }
+            if run.len() > 1 && self.dialect == Dialect::Mathlib {
+                proofs.push(format!("pow_{sign} {} {}", bracketed(&proof), run.len()));
+            } else {
+                proofs.extend(vec![proof; run.len()]);
+            }
+        }
+        proofs.into_iter().reduce(|a, b| format!("mul_{sign} {} {}", bracketed(&a), bracketed(&b)))
+    }
+
+    fn factor_sign(&mut self, factor: &Factor) -> Option<String> {
+        match factor {
+            Factor::Known(premise) => self.cite(premise),
+            Factor::Square(base) => Some(self.dialect.square(&self.argument(base))),
+            Factor::NonzeroSquare(premise) => {
+                self.cite(premise).map(|proof| self.dialect.nonzero_square(&proof))
+            }
+            Factor::Vanishing(..) | Factor::Sum(_) => {
+                let relation = if factor.is_positive() { Relation::Less } else { Relation::AtMost };
+                let statement = self.proposition(&Claim::about(value(factor), relation));
+                self.have(statement, |writer| {
+                    Some(vec![Tactic::line(writer.by_hints(std::slice::from_ref(factor))?)])
+                })
+            }
+        }
+    }
+
+    /// The tactic that closes a goal of which the product of `factors` is a linear certificate.
+    pub(super) fn by_hints(&mut self, factors: &[Factor]) -> Option<String> {
+        let whole = [(Integer::from(1), factors.to_vec())];
+        let summands = if let [Factor::Sum(terms)] = factors { &terms[..] } else { &whole };
+        let mut hints = Vec::new();
+        for (_, factors) in summands {
+            let hint = match &factors[..] {
+                [] => continue,
+                [Factor::Known(premise) | Factor::Vanishing(Expr::Number(_), premise)] => {
+                    if !self.is_at_hand(premise) {
+                        self.cite(premise)?;
+                    }
+                    continue;
+                }
+                [Factor::Vanishing(cofactor, equation)] => {
+                    let proof = self.cite(equation)?;
+                    self.dialect.multiple(&self.argument(cofactor), &proof)
+                }
+                _ => self.product_sign(factors, all_positive(factors))?,
+            };
+            if !hints.contains(&hint) {
+                hints.push(hint);
+            }
+        }
+        Some(self.dialect.linear(&hints))
+    }
+
+    /// The same for a goal that is `0 ≤ product(factors)` to the letter, or `0 <` that.
+    pub(super) fn by_positivity(&mut self, factors: &[Factor]) -> Option<String> {
+        for leaf in factors.iter().flat_map(Factor::leaves) {
+            let Some(premise) = leaf.premise() else { continue };
+            let proof = self.cite(premise)?;
+            if matches!(leaf, Factor::Vanishing(..)) {
+                let claim = Claim::about(value(leaf), Relation::Equal);
+                let proof = self.dialect.multiple("_", &proof);
+                self.line(format!("have : {} := {proof}", self.proposition(&claim)));
+            }
+        }
+        Some("positivity".to_owned())
+    }
+}

@@ -1,0 +1,219 @@
+//! Brings facts into the context, each as a comparison with zero.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use tiller_sos::problem::Statement;
+use tiller_sos::{Claim, Expr, Problem, Relation, Sign};
+
+use super::Writer;
+use super::block::Tactic;
+use super::dialect::{Dialect, GRIND};
+use super::evidence::Premise;
+
+/// Where Lean has a fact from.
+#[derive(Clone, PartialEq)]
+pub enum Origin {
+    /// A hypothesis with a name, which may state it in another form.
+    Hypothesis,
+    /// A hypothesis with no name, or the negation of a case.
+    Context,
+    /// A statement of ours, with this name.
+    Stated(String),
+    /// The meaning of an atom, or of `<` between integers.
+    Definition,
+}
+
+pub fn origins(problem: &Problem, statement: &Statement) -> HashMap<Arc<str>, (Claim, Origin)> {
+    let origin = |name: &str| match problem.facts.iter().find(|fact| fact.name == name) {
+        Some(fact) if !fact.defining && name.starts_with('‹') => Origin::Context,
+        Some(fact) if !fact.defining => Origin::Hypothesis,
+        _ => Origin::Definition,
+    };
+    let facts = statement.facts.iter();
+    facts.map(|fact| (fact.name.clone(), (fact.claim.clone(), origin(&fact.name)))).collect()
+}
+
+fn any(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
+    test(expr) || expr.children().iter().any(|part| any(part, test))
+}
+
+pub fn divides(expr: &Expr) -> bool {
+    any(expr, &|part| matches!(part, Expr::Quotient(_)))
+}
+
+fn has_atom(expr: &Expr) -> bool {
+    any(expr, &|part| matches!(part, Expr::Atom(..)))
+}
+
+/// A function that the solver knows, with its arguments, and the text of the atom that it makes.
+type Application<'a> = (&'a str, &'a [Expr], &'a str);
+
+impl<'a> Writer<'a> {
+    /// Whether an atom may be a cast, so that Lean needs to be told the type of each term.
+    fn may_cast(&self) -> bool {
+        let is_natural = |(claim, origin): &(Claim, Origin)| {
+            let function = self.application(&claim.rhs).map(|(function, ..)| function);
+            *origin == Origin::Definition
+                && claim.lhs.is(0)
+                && !matches!(function, Some("sqrt" | "abs"))
+        };
+        !self.is_short || self.facts.values().any(is_natural)
+    }
+
+    /// `expr` as the argument of a lemma.
+    pub(super) fn argument(&self, expr: &Expr) -> String {
+        match expr {
+            _ if self.may_cast() || !has_atom(expr) => {
+                format!("({expr} : {})", self.problem.type_text)
+            }
+            Expr::Atom(_, text) => text.to_string(),
+            _ => format!("({expr})"),
+        }
+    }
+
+    pub(super) fn proposition(&self, claim: &Claim) -> String {
+        if !self.may_cast() && (has_atom(&claim.lhs) || has_atom(&claim.rhs)) {
+            return claim.to_string();
+        }
+        let typed = |side: &Expr| Expr::Atom(0, self.argument(side).into());
+        let mut claim = claim.clone();
+        let side = if claim.rhs.is(0) { &mut claim.rhs } else { &mut claim.lhs };
+        *side = typed(side);
+        claim.to_string()
+    }
+
+    /// The name of a proof of the premise.
+    pub(super) fn cite(&mut self, premise: &Premise) -> Option<String> {
+        let claim = Claim::about(premise.term.clone(), premise.relation);
+        if let [name] = &premise.facts[..] {
+            match self.facts.get(name)? {
+                (known, Origin::Stated(name)) if *known == claim => return Some(name.clone()),
+                // In any other term, Lean's brackets and numerals may not be ours.
+                (known, Origin::Hypothesis)
+                    if *known == claim
+                        && matches!(premise.term, Expr::Atom(..))
+                        && !self.may_cast() =>
+                {
+                    return Some(name.to_string());
+                }
+                _ => {}
+            }
+        }
+        self.have(self.proposition(&claim), |writer| {
+            let is_linear = premise.facts.len() == 1 && premise.relation != Relation::Unequal;
+            let mut tactic = writer.closer(is_linear && !divides(&premise.term));
+            for name in &premise.facts {
+                tactic = writer.unfold(name)?.unwrap_or(tactic);
+            }
+            Some(vec![Tactic::line(tactic)])
+        })
+    }
+
+    /// Whether linear arithmetic finds the premise in the context by itself.
+    pub(super) fn is_at_hand(&self, premise: &Premise) -> bool {
+        let is_given = |name| self.facts.get(name).is_some_and(|f| f.1 != Origin::Definition);
+        matches!(&premise.facts[..], [name] if is_given(name) && !self.may_cast())
+    }
+
+    /// The tactic that restates a comparison. `linarith` takes only what `is_plain`.
+    pub(super) fn closer(&self, is_plain: bool) -> String {
+        if is_plain && !self.may_cast() { self.dialect.linear(&[]) } else { GRIND.to_owned() }
+    }
+
+    fn application(&self, expr: &Expr) -> Option<Application<'a>> {
+        let Expr::Atom(i, _) = expr else { return None };
+        let (function, arguments) = self.statement.definitions[*i].as_ref()?;
+        Some((function, arguments, &self.problem.atoms[*i].text))
+    }
+
+    /// Writes what a defining fact needs, and gives the tactic that then proves it, if it is special.
+    fn unfold(&mut self, name: &str) -> Option<Option<String>> {
+        let (claim, Origin::Definition) = self.facts.get(name)?.clone() else { return Some(None) };
+        let subject = match (&claim.lhs, claim.relation) {
+            (Expr::Power(base, 2), Relation::Equal) => base,
+            (Expr::Number(_), _) | (_, Relation::AtMost)
+                if self.application(&claim.rhs).is_some() =>
+            {
+                &claim.rhs
+            }
+            (lhs, _) => &lhs.summands()[0],
+        };
+        let Some((function, arguments, text)) = self.application(subject) else {
+            return Some(Some(GRIND.to_owned()));
+        };
+        let is_square = matches!(claim.lhs, Expr::Power(..));
+        let is_conditional = match function {
+            "sqrt" => claim.relation != Relation::AtMost,
+            "abs" | "max" | "min" | "monus" => claim.relation == Relation::Equal && !is_square,
+            _ => function == "rem",
+        };
+        if is_conditional {
+            let decisive = match arguments {
+                [_, divisor] if function == "rem" => divisor.clone(),
+                [a, b] => a.minus(b),
+                _ => arguments.first()?.clone(),
+            };
+            self.state_sign(&decisive)?;
+        }
+        if function == "sqrt" && (claim.lhs.is(0) || claim.relation == Relation::Equal) {
+            let condition = format!("(by {})", self.closer(!divides(arguments.first()?)));
+            let (statement, proof) = match claim.relation {
+                Relation::Equal if is_square => (format!("{text}^2 = _"), "sq_sqrt"),
+                Relation::Equal => (format!("{text} = 0"), "sqrt_eq_zero'.mpr"),
+                Relation::Less => (format!("0 < {text}"), "sqrt_pos.mpr"),
+                _ => return Some(Some("exact Real.sqrt_nonneg _".to_owned())),
+            };
+            self.line(format!("have : {statement} := Real.{proof} {condition}"));
+            return Some(None);
+        }
+        Some(Some(match (function, self.dialect) {
+            ("abs", _) if text.contains("natAbs") => "grind".to_owned(),
+            ("abs", Dialect::Mathlib) if text.contains('|') => "grind [abs]".to_owned(),
+            ("abs", _) => "grind [Rat.abs]".to_owned(),
+            ("rem", _) => "grind [Nat.mod_lt, Int.emod_nonneg, Int.emod_lt_of_pos]".to_owned(),
+            _ => "grind".to_owned(),
+        }))
+    }
+
+    /// States the evident sign of `term`, if it has one.
+    pub(super) fn state_sign(&mut self, term: &Expr) -> Option<()> {
+        let claim = match self.scope.sign(term) {
+            Sign::UNKNOWN => return Some(()),
+            _ if !has_atom(term) => return Some(()),
+            Sign::POSITIVE => Claim::about(term.clone(), Relation::Less),
+            Sign::NONNEGATIVE => Claim::about(term.clone(), Relation::AtMost),
+            Sign::NEGATIVE => Claim::about(term.negated(), Relation::Less),
+            Sign::NONPOSITIVE => Claim::about(term.negated(), Relation::AtMost),
+            Sign::ZERO => Claim::about(term.clone(), Relation::Equal),
+            _ => Claim::about(term.clone(), Relation::Unequal),
+        };
+        if self
+            .facts
+            .values()
+            .any(|(known, origin)| *known == claim && *origin != Origin::Definition)
+            && !self.may_cast()
+        {
+            return Some(());
+        }
+        let prove = |writer: &mut Self| writer.sum(&claim.difference(), &claim, true);
+        self.have(self.proposition(&claim), |writer| writer.nested(prove)).map(drop)
+    }
+
+    /// States the sign of each divisor in `expr`, by its factors where they have one.
+    pub(super) fn state_divisors(&mut self, expr: &Expr) -> Option<()> {
+        expr.children().iter().try_for_each(|part| self.state_divisors(part))?;
+        let Expr::Quotient(parts) = expr else { return Some(()) };
+        let mut divisors = vec![&parts[1]];
+        while let Some(divisor) = divisors.pop() {
+            let is_nonzero = |part| self.scope.sign(part).implies(Sign::NONZERO);
+            match divisor {
+                Expr::Product(_) | Expr::Power(..) if divisor.children().iter().all(is_nonzero) => {
+                    divisors.extend(divisor.children().iter().rev());
+                }
+                _ => self.state_sign(divisor)?,
+            }
+        }
+        Some(())
+    }
+}

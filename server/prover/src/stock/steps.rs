@@ -1,0 +1,164 @@
+//! The tactics for each step of a certificate.
+
+use std::sync::Arc;
+
+use tiller_sos::{Claim, Expr, Relation, Sign, Step};
+
+use super::Writer;
+use super::block::Tactic;
+use super::dialect::{Dialect, GRIND};
+use super::evidence::{Evidence, Explainer, Factor};
+use super::hints::{bracketed, product};
+use super::premises::{Origin, divides};
+
+/// The terms of the premises of `evidence`.
+fn premise_terms(evidence: &Evidence) -> impl Iterator<Item = &Expr> {
+    let leaves = evidence.above.iter().chain(&evidence.below).flat_map(Factor::leaves);
+    leaves.filter_map(Factor::premise).map(|premise| &premise.term)
+}
+
+impl Writer<'_> {
+    /// Proves the conjunction of `goals`. `is_exact` says that Lean's goal is written just so.
+    pub(super) fn step(&mut self, step: &Step, goals: &[Claim], is_exact: bool) -> Option<()> {
+        match (step, goals) {
+            (Step::Sum(sum), _) => self.sum(sum, goals.first()?, is_exact),
+            (Step::Absurd(sum), _) => {
+                let nothing = Expr::number(0);
+                self.sum(sum, &Claim::about(nothing, Relation::Unequal), false)
+            }
+            (Step::Each(steps), [equation]) => self.by_halves(steps, equation, is_exact),
+            (Step::Each(steps), _) => {
+                self.line("and_intros");
+                self.bullets(steps, goals, is_exact)
+            }
+            (Step::Have { name, claim, proof, rest }, _) => {
+                let prove = |inner: &mut Self| inner.step(proof, std::slice::from_ref(claim), true);
+                let stated = self.have(self.proposition(claim), |writer| writer.nested(prove))?;
+                self.assume(name, claim, Origin::Stated(stated));
+                self.step(rest, goals, is_exact)
+            }
+            (Step::If { name, claim, then, otherwise }, _) => {
+                // The name means another thing in each case, so no statement is found under it.
+                let stated = self.name(String::new());
+                self.line(format!("by_cases {stated} : {}", self.proposition(claim)));
+                let cases = [
+                    (claim.clone(), Origin::Stated(stated), then),
+                    (claim.negation(), Origin::Context, otherwise),
+                ];
+                cases.into_iter().try_for_each(|(claim, origin, step)| {
+                    self.bullet(|inner| {
+                        inner.assume(name, &claim, origin);
+                        inner.step(step, goals, is_exact)
+                    })
+                })
+            }
+        }
+    }
+
+    fn assume(&mut self, name: &Arc<str>, claim: &Claim, origin: Origin) {
+        self.scope = self.scope.assuming(name, claim);
+        self.facts.insert(name.clone(), (claim.clone(), origin));
+    }
+
+    fn bullet(&mut self, write: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+        self.nested(write).map(|block| self.block.push(Tactic::bullet(block)))
+    }
+
+    fn bullets(&mut self, steps: &[Step], goals: &[Claim], is_exact: bool) -> Option<()> {
+        let mut pairs = steps.iter().zip(goals.chunks(1));
+        pairs.try_for_each(|(step, goal)| self.bullet(|inner| inner.step(step, goal, is_exact)))
+    }
+
+    fn by_halves(&mut self, steps: &[Step], equation: &Claim, is_exact: bool) -> Option<()> {
+        self.restate(equation, is_exact);
+        self.line(self.dialect.antisymmetry());
+        self.bullets(steps, &equation.halves(), true)
+    }
+
+    /// Makes `goal` Lean's goal, unless it is that already.
+    fn restate(&mut self, goal: &Claim, is_exact: bool) {
+        if !is_exact {
+            self.line(format!("suffices {} by {GRIND}", self.proposition(goal)));
+        }
+    }
+
+    fn explain(&self, expr: &Expr, wanted: Sign) -> Option<Evidence> {
+        let fact = |name: &str| self.facts.get(name).map(|(c, _)| (c.difference(), c.relation));
+        let atoms = &self.statement.atoms;
+        Explainer { scope: &self.scope, atoms, fact: &fact, depth: 0 }.explain(expr, wanted)
+    }
+
+    /// Proves `goal` from a sum that is identical to its difference and evidently of its sign.
+    pub(super) fn sum(&mut self, sum: &Expr, goal: &Claim, is_exact: bool) -> Option<()> {
+        let difference = goal.difference();
+        let is_absurd = goal.lhs.is(0) && goal.rhs.is(0) && goal.relation.sign() != Sign::ZERO;
+        let sign = match goal.relation {
+            Relation::Less => Sign::POSITIVE,
+            Relation::AtMost | Relation::Equal => Sign::NONNEGATIVE,
+            Relation::Unequal => {
+                let (lhs, rhs) = (goal.lhs.clone(), goal.rhs.clone());
+                let (sum, goal) = match self.scope.sign(sum) {
+                    Sign::POSITIVE => {
+                        (sum.clone(), Claim { lhs: rhs, relation: Relation::Less, rhs: lhs })
+                    }
+                    Sign::NEGATIVE => (sum.negated(), Claim { lhs, relation: Relation::Less, rhs }),
+                    _ if is_absurd => (sum.pow(2), Claim::about(difference, Relation::Less)),
+                    _ => (sum.pow(2), Claim::about(difference.pow(2), Relation::Less)),
+                };
+                return self.sum(&sum, &goal, false);
+            }
+        };
+        let evidence = self.explain(sum, sign)?;
+        let is_absurd = is_absurd && sign == Sign::POSITIVE;
+        let has_division = divides(&difference) || premise_terms(&evidence).any(divides);
+        let is_linear = !has_division && (evidence.below.is_empty() || is_absurd);
+        if goal.relation == Relation::Equal && !is_linear {
+            let halves = [Step::Sum(sum.negated()), Step::Sum(sum.clone())];
+            return self.by_halves(&halves, goal, is_exact);
+        }
+        let is_restated = if is_absurd { has_division } else { !is_exact };
+        self.restate(goal, !is_restated);
+        if is_linear {
+            let tactic = self.by_hints(&evidence.above)?;
+            self.line(tactic);
+            return Some(());
+        }
+        self.by_clearing(&evidence, goal, has_division, is_absurd)
+    }
+
+    /// Multiplies the goal by the denominator of `evidence`, and proves what that leaves.
+    fn by_clearing(
+        &mut self,
+        evidence: &Evidence,
+        goal: &Claim,
+        has_division: bool,
+        is_absurd: bool,
+    ) -> Option<()> {
+        let strict = goal.relation == Relation::Less;
+        for term in [&goal.lhs, &goal.rhs].into_iter().chain(premise_terms(evidence)) {
+            self.state_divisors(term)?;
+        }
+        if !evidence.below.is_empty() && !is_absurd {
+            let positive = bracketed(&self.product_sign(&evidence.below, true)?);
+            self.line(self.dialect.multiply(self.problem.carrier, strict, &positive));
+        }
+        let has_field_simp = self.dialect == Dialect::Mathlib && self.is_short;
+        let tactic = if has_division && has_field_simp {
+            self.by_positivity(&evidence.above)?
+        } else {
+            self.by_hints(&evidence.above)?
+        };
+        if !has_division {
+            self.line(tactic);
+            return Some(());
+        }
+        let cleared =
+            Claim::about(product(&evidence.above).scaled(&evidence.weight), goal.relation);
+        let identity = if has_field_simp { "field_simp <;> ring" } else { GRIND };
+        self.line(self.dialect.subtract(strict));
+        let steps = [(self.proposition(&cleared), &tactic[..]), ("_ = _".to_owned(), identity)];
+        let steps = steps.map(|(step, by)| Tactic(format!("{step} := by"), vec![Tactic::line(by)]));
+        self.block.push(Tactic("calc".to_owned(), steps.into()));
+        Some(())
+    }
+}
