@@ -154,8 +154,8 @@ impl Decoder {
         };
         threads.install(|| {
             cache.begin(batch, self.rotations(batch))?;
-            let tokens = batch.rows.iter().map(|row| row.token as usize);
-            let mut stream = self.embedding.select(tokens).tensor(DType::F32, device)?;
+            let tokens = batch.rows.iter().map(|row| row.token);
+            let mut stream = self.embedding.look_up(tokens, device)?;
             for (layer, block) in self.blocks.iter().enumerate() {
                 let input = kernels.norm(&stream, &block.attention_norm, epsilon)?;
                 let mut qkv = block.qkv.forward(&input)?;

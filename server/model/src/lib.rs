@@ -23,6 +23,7 @@ mod status;
 pub mod steering;
 #[cfg(test)]
 mod tests;
+pub mod train;
 mod vocabulary;
 
 use std::sync::atomic::AtomicBool;

@@ -6,6 +6,7 @@ mod export;
 mod folder;
 mod gguf;
 mod raw;
+mod trainable;
 
 use std::collections::BTreeMap;
 use std::fs::File;

@@ -19,6 +19,8 @@ pub struct Raw {
     pub columns: usize,
     store: Store,
     start: usize,
+    /// In training, the values that stand in for the stored ones.
+    pub(super) variable: Option<Tensor>,
 }
 
 const FLOATS: [(GgmlDType, DType); 3] =
@@ -45,11 +47,12 @@ impl Raw {
             columns,
             store,
             start,
+            variable: None,
         })
     }
 
     fn owned(kind: GgmlDType, rows: usize, columns: usize, bytes: Vec<u8>) -> Self {
-        Self { kind, rows, columns, store: Arc::new(bytes), start: 0 }
+        Self { kind, rows, columns, store: Arc::new(bytes), start: 0, variable: None }
     }
 
     /// `values`, which is on the CPU, stored as `kind`.
@@ -109,6 +112,9 @@ impl Raw {
     }
 
     pub fn tensor(&self, dtype: DType, device: &Device) -> Result<Tensor> {
+        if let Some(variable) = &self.variable {
+            return variable.to_dtype(dtype);
+        }
         match self.dtype() {
             Some(own) => {
                 Tensor::from_raw_buffer(self.bytes(), own, &[self.rows, self.columns], device)
@@ -116,6 +122,14 @@ impl Raw {
             None => self.qtensor(&Device::Cpu)?.dequantize(device),
         }?
         .to_dtype(dtype)
+    }
+
+    /// These rows in F32, through which gradients flow in training.
+    pub fn look_up(&self, rows: impl Iterator<Item = u32>, device: &Device) -> Result<Tensor> {
+        match &self.variable {
+            Some(variable) => variable.index_select(&Tensor::from_iter(rows, device)?, 0),
+            None => self.select(rows.map(|row| row as usize)).tensor(DType::F32, device),
+        }
     }
 
     pub fn vector(&self, device: &Device) -> Result<Tensor> {

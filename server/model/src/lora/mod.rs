@@ -1,7 +1,5 @@
 //! Low-rank adapters on the query and value projections, and their training.
 
-mod trainer;
-
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -10,10 +8,10 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use safetensors::SafeTensors;
 
-pub use self::trainer::{Example, Trainer};
 use crate::checkpoint::{Checkpoint, Config};
 use crate::error::{Error, InFile, Result};
 use crate::files::replace;
+pub use crate::train::{Example, Trainer};
 
 /// The steering paper's baseline.
 const RANK: usize = 8;
@@ -23,7 +21,7 @@ const ALPHA: f64 = 16.0;
 pub struct Adapter {
     fingerprint: String,
     /// For each block: the query's down and up matrices, then the value's.
-    matrices: Vec<Tensor>,
+    pub(crate) matrices: Vec<Tensor>,
 }
 
 /// The name that PEFT gives each matrix, and its shape.
@@ -43,7 +41,7 @@ fn layout(config: &Config) -> impl Iterator<Item = (String, [usize; 2])> {
 
 impl Adapter {
     /// An adapter that changes nothing yet: its up matrices are zero.
-    fn initial(checkpoint: &Checkpoint, device: &Device, seed: u64) -> Result<Self> {
+    pub(crate) fn initial(checkpoint: &Checkpoint, device: &Device, seed: u64) -> Result<Self> {
         let mut rng = StdRng::seed_from_u64(seed);
         let matrices = layout(&checkpoint.config).map(|(name, [rows, columns])| {
             let bound = if name.contains("lora_A") { (columns as f32).sqrt().recip() } else { 0.0 };

@@ -21,11 +21,11 @@ fn smol() -> &'static Path {
 }
 
 /// Tests run in the crate's folder.
-fn reference(name: &str) -> PathBuf {
+pub fn reference(name: &str) -> PathBuf {
     Path::new("tests/references").join(name)
 }
 
-fn settings(model: &Path, precision: Precision) -> Settings {
+pub fn settings(model: &Path, precision: Precision) -> Settings {
     let device = std::env::var("TILLER_TEST_DEVICE").unwrap_or("cpu".into());
     Settings {
         name: Some(model.to_str().unwrap().into()),
