@@ -7,7 +7,8 @@ use candle_core::quantized::GgmlDType;
 use candle_core::{DType, Device, Tensor, Var};
 
 use super::{Checkpoint, Raw, folder};
-use crate::error::{Error, InFile, Result};
+use crate::error::{Error, Result};
+use crate::files::replace;
 use crate::train::write_tensors;
 use crate::vocabulary;
 
@@ -42,9 +43,9 @@ impl Checkpoint {
     /// Makes the folder `out` this model with the values of `variables`.
     pub(crate) fn write_trained(&self, variables: &[Var], out: &Path) -> Result<()> {
         for name in vocabulary::FILES.iter().chain(&["config.json"]) {
-            let (from, to) = (self.path.join(name), out.join(name));
-            if from.exists() && self.path != out {
-                fs::copy(from, &to).in_file(&to)?;
+            let from = self.path.join(name);
+            if from.exists() {
+                replace(&out.join(name), |draft| fs::copy(from, draft).map(drop))?;
             }
         }
         let weights = variables.iter().map(|variable| variable.as_tensor().clone());

@@ -129,7 +129,10 @@ impl Cache for Attention {
                 Fused.norm(&part, weight, epsilon)?.reshape(((), width))
             };
             let values = qkv.narrow(1, queries + keys, keys)?.contiguous()?;
-            qkv = Tensor::cat(&[norm(0, queries, of_queries)?, norm(queries, keys, of_keys)?, values], 1)?;
+            qkv = Tensor::cat(
+                &[norm(0, queries, of_queries)?, norm(queries, keys, of_keys)?, values],
+                1,
+            )?;
         }
         let mut all = floats(&qkv)?;
         self.rotate(&mut all, 1.0);

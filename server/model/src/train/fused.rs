@@ -49,7 +49,10 @@ impl<B: Fn(&[f32]) -> Gradients> CustomOp2 for Computed<B> {
     ) -> Result<(Option<Tensor>, Option<Tensor>)> {
         let (of_input, of_weight) = (self.backward)(&floats(gradient)?);
         let like = |values, tensor: &Tensor| Tensor::from_vec(values, tensor.shape(), &Device::Cpu);
-        Ok((Some(like(of_input, input)?), of_weight.map(|values| like(values, weight)).transpose()?))
+        Ok((
+            Some(like(of_input, input)?),
+            of_weight.map(|values| like(values, weight)).transpose()?,
+        ))
     }
 }
 
@@ -119,7 +122,9 @@ impl Kernels for Fused {
         }
         record((stream, Some(weight)), output, move |gradient| {
             let (mut result, mut of_weights) = (gradient.to_vec(), vec![0.0; width]);
-            for (row, (unit, scale)) in zip(result.chunks_mut(width), zip(units.chunks(width), &scales)) {
+            for (row, (unit, scale)) in
+                zip(result.chunks_mut(width), zip(units.chunks(width), &scales))
+            {
                 zip(&mut of_weights, zip(&*row, unit)).for_each(|(sum, (g, u))| *sum += g * u);
                 zip(&mut *row, &weights).for_each(|(g, weight)| *g *= weight);
                 let along = dot(row, unit) / width as f32;
@@ -148,7 +153,9 @@ impl Kernels for Fused {
         }
         record((gate_up, None), output, move |gradient| {
             let mut result = Vec::with_capacity(slopes.len());
-            for (slopes, gradient) in zip(slopes.chunks(half), gradient.chunks(half).flat_map(|g| [g, g])) {
+            for (slopes, gradient) in
+                zip(slopes.chunks(half), gradient.chunks(half).flat_map(|g| [g, g]))
+            {
                 result.extend(zip(slopes, gradient).map(|(slope, g)| slope * g));
             }
             (result, None)

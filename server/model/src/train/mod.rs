@@ -101,14 +101,17 @@ impl Trainer {
         };
         let intervention = decoder.intervention(&Steering::default(), adapter)?;
         let tokens: usize = examples.iter().map(|example| example.answer.len()).sum();
-        let mut sums: Vec<_> = variables.iter().map(|v| v.zeros_like()).collect::<Result<_, _>>()?;
+        let mut sums: Vec<_> =
+            variables.iter().map(|v| v.zeros_like()).collect::<Result<_, _>>()?;
         let mut loss = 0.0;
         while !examples.is_empty() {
             let pass = Pass::take(&mut examples, if device.is_cpu() { 512 } else { 1024 });
             let stream =
                 decoder.forward(&pass.batch, &mut *decoder.cache(), &intervention, &mut |_| {})?;
-            let logits = decoder.logits(&stream.index_select(&Tensor::new(pass.rows, device)?, 0)?)?;
-            let weighted = fused::logprobs(&logits, pass.targets)? * Tensor::new(pass.weights, device)?;
+            let logits =
+                decoder.logits(&stream.index_select(&Tensor::new(pass.rows, device)?, 0)?)?;
+            let weighted =
+                fused::logprobs(&logits, pass.targets)? * Tensor::new(pass.weights, device)?;
             let share = (weighted?.sum_all()? / -(tokens as f64))?;
             let gradients = share.backward()?;
             for (sum, variable) in sums.iter_mut().zip(variables) {
@@ -149,11 +152,13 @@ impl Trainer {
 
     /// Goes back to what [`Self::save`] wrote, and returns its `progress`.
     pub fn restore<P: DeserializeOwned>(&mut self, path: &Path) -> Result<P> {
-        let foreign = || Error::file(path, "this is not a state of this training: use a new folder");
+        let foreign =
+            || Error::file(path, "this is not a state of this training: use a new folder");
         let bytes = fs::read(path).in_file(path)?;
         let (_, header) = SafeTensors::read_metadata(&bytes).map_err(|_| foreign())?;
         let note = header.metadata().as_ref().and_then(|metadata| metadata.get(STATE));
-        let (steps, progress) = note.and_then(|n| serde_json::from_str(n).ok()).ok_or_else(foreign)?;
+        let (steps, progress) =
+            note.and_then(|n| serde_json::from_str(n).ok()).ok_or_else(foreign)?;
         let stored = candle_core::safetensors::load_buffer(&bytes, &self.placement.device)?;
         for (name, value) in self.optimizer.state() {
             stored.get(&name).and_then(|stored| value.set(stored).ok()).ok_or_else(foreign)?;

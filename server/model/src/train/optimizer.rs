@@ -34,7 +34,8 @@ impl Adam {
         self.steps += 1;
         let [first, second] = DECAYS;
         let [first_bias, second_bias] = DECAYS.map(|decay| 1.0 - decay.powi(self.steps));
-        for (i, (variable, [mean, square])) in self.variables.iter().zip(&self.moments).enumerate() {
+        for (i, (variable, [mean, square])) in self.variables.iter().zip(&self.moments).enumerate()
+        {
             let new = (&gradients[i] * ((1.0 - first) * scale))?;
             mean.set(&((mean.detach() * first)? + new)?)?;
             let new = (&squares[i] * ((1.0 - second) * scale * scale))?;

@@ -63,7 +63,8 @@ impl Trainer {
             batch = Batch::prompt(batch.end(), &[]);
             for (i, top) in std::mem::take(&mut open).into_iter().zip(tops) {
                 let drawn = top.0.choose_weighted(&mut rng, |(_, logprob)| logprob.exp());
-                let token = drawn.map_err(|_| Error::Input("the model predicts no token".into()))?.0;
+                let token =
+                    drawn.map_err(|_| Error::Input("the model predicts no token".into()))?.0;
                 let Rollout { text, example } = &mut rollouts[i];
                 let piece = model.vocabulary.piece(token);
                 text.push_str(&String::from_utf8_lossy(piece.unwrap_or_default()));

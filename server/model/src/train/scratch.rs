@@ -73,8 +73,9 @@ impl Scratch {
             ("ffn_up", (2 * width, width, reading)),
             ("ffn_down", (width, 2 * width, writing)),
         ];
-        let blocks = (0..layers)
-            .flat_map(|layer| block.map(|(name, kind)| (format!("blk.{layer}.{name}.weight"), kind)));
+        let blocks = (0..layers).flat_map(|layer| {
+            block.map(|(name, kind)| (format!("blk.{layer}.{name}.weight"), kind))
+        });
         let ends = [
             (EMBEDDING.into(), (scored.len(), width, 0.2)),
             ("output_norm.weight".into(), (width, 1, 0.0)),
