@@ -1,9 +1,4 @@
-.PHONY: bench-check test-lean-lib
+.PHONY: bench-check
 
-bench-check:
+bench-check: lean
 	bench/check.py
-
-test: test-lean-lib
-
-test-lean-lib:
-	lean-lib/test/run.sh

@@ -1,8 +1,8 @@
 import Tiller
 
 /-!
-Every form of goal, hypothesis and certificate over an ordered field. `run.sh` checks this file as it
-stands, and again with a concrete type in place of the variable.
+Every form of goal, hypothesis and certificate over an ordered field. `tests/test_library.py` checks
+this file as it stands, and again with a concrete type in place of the variable.
 -/
 
 variable {R : Type} [Lean.Grind.Field R] [LE R] [LT R] [Std.LawfulOrderLT R] [Std.IsLinearOrder R] [Lean.Grind.OrderedRing R]

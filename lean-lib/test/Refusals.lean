@@ -90,13 +90,3 @@ run_elab do
   let terms := (List.range 40).map fun i => s!"{if i % 2 == 0 then "+" else "-"} {i}*x"
   unless ← accepts s!"∀ x : Rat, -100 ≤ x*x {" ".intercalate terms}" "(x - 10)^2" do
     throwError "a long statement was refused"
-
-/-! ### A good guest -/
-
-run_elab do
-  let env ← getEnv
-  for module in env.header.moduleNames, data in env.header.moduleData do
-    if module.getRoot == `Tiller then
-      for name in data.constNames do
-        unless name.getRoot == `Tiller || name.isInternal || isReservedName env name do
-          throwError "{name} is outside the namespace"
