@@ -25,7 +25,12 @@ BENCH = Path(__file__).resolve().parent
 LIBRARY = BENCH.parent / "lean-lib"
 MATHLIB = os.environ.get("TILLER_MATHLIB_PROJECT")
 CARRIER = "ℝ" if MATHLIB else "Rat"
-MATHLIB_IMPORTS = ["Data.Real.Basic", "Tactic.Linarith", "Tactic.LinearCombination", "Tactic.Positivity"]
+MATHLIB_IMPORTS = [
+    "Data.Real.Basic",
+    "Tactic.Linarith",
+    "Tactic.LinearCombination",
+    "Tactic.Positivity",
+]
 HEADLINE_VARIABLES = 6
 
 
@@ -34,7 +39,9 @@ def text(poly: Poly, typed: bool) -> str:
 
     def term(monomial: Monomial, coefficient: int) -> str:
         powers = Counter(monomial).items()
-        factors = [f"x{v}" + ("" if e == 1 else f"^({e}:Nat)" if typed else f"^{e}") for v, e in powers]
+        factors = [
+            f"x{v}" + ("" if e == 1 else f"^({e}:Nat)" if typed else f"^{e}") for v, e in powers
+        ]
         return ("- " if coefficient < 0 else "+ ") + "*".join([str(abs(coefficient)), *factors])
 
     return " ".join(term(m, c) for m, c in poly.items()).removeprefix("+ ")
@@ -43,8 +50,13 @@ def text(poly: Poly, typed: bool) -> str:
 def dense_quartic(variables: int) -> tuple[Poly, list[Poly]]:
     """A quartic, and the rows of its Gram matrix's Cholesky factor: full rank, 20-bit entries."""
     rng = random.Random(variables)
-    basis = [m for d in (2, 1, 0) for m in itertools.combinations_with_replacement(range(variables), d)]
-    rows = [{m: rng.choice([-1, 1]) * rng.randrange(1, 2**20) for m in basis[i:]} for i in range(len(basis))]
+    basis = [
+        m for d in (2, 1, 0) for m in itertools.combinations_with_replacement(range(variables), d)
+    ]
+    rows = [
+        {m: rng.choice([-1, 1]) * rng.randrange(1, 2**20) for m in basis[i:]}
+        for i in range(len(basis))
+    ]
     total: Counter[Monomial] = Counter()
     for row in rows:
         for (m, a), (n, b) in itertools.product(row.items(), repeat=2):
@@ -57,11 +69,15 @@ def measure(statement: str, tactic: str, runs: int, options: str = "") -> list[f
     imports = "".join(f"import Mathlib.{module}\n" for module in MATHLIB_IMPORTS) if MATHLIB else ""
     quoted = " ".join(json.dumps(s, ensure_ascii=False) for s in (statement, tactic))
     with tempfile.NamedTemporaryFile("w", suffix=".lean", encoding="utf-8") as file:
-        file.write(f"{imports}{(BENCH / 'check.lean').read_text()}\n{options}\n#measure {runs} {quoted}\n")
+        file.write(
+            f"{imports}{(BENCH / 'check.lean').read_text()}\n{options}\n#measure {runs} {quoted}\n"
+        )
         file.flush()
         command = ["lake", "env", "lean", file.name]
         environment = os.environ | {"LEAN_PATH": str(LIBRARY / ".lake/build/lib/lean")}
-        run = subprocess.run(command, cwd=MATHLIB or LIBRARY, env=environment, capture_output=True, text=True)
+        run = subprocess.run(
+            command, cwd=MATHLIB or LIBRARY, env=environment, capture_output=True, text=True
+        )
     if run.returncode != 0:
         sys.exit(f"Lean failed: {run.stdout[:2000]}{run.stderr[:2000]}")
     return [float(ms) for ms in json.loads(run.stdout.splitlines()[-1])]
@@ -74,7 +90,9 @@ def time_quartic(variables: int, template: bool) -> float:
     claim = text(quartic, typed=True)
     statement = f"{binders}, 0 ≤ {claim}"
     certificate = " + ".join(f"({text(row, typed=False)})^2" for row in rows)
-    ours, parse, tactic, kernel = measure(statement, f"llm_ineq {certificate}", runs=3 if template else 1)
+    ours, parse, tactic, kernel = measure(
+        statement, f"llm_ineq {certificate}", runs=3 if template else 1
+    )
     line = f"{variables:2} variables: llm_ineq {ours:7.0f} ms (parse {parse:.0f}, tactic {tactic:.0f}, kernel {kernel:.0f})"
     if not template:
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
@@ -86,7 +104,9 @@ def time_quartic(variables: int, template: bool) -> float:
         proof = f"have h : 0 ≤ {squares} := by positivity\nlinear_combination h"
     else:
         statement, proof = f"{binders}, {claim} = {squares}", "grind (ringSteps := 100000000)"
-    theirs = measure(statement, proof, runs=1 if variables >= HEADLINE_VARIABLES else 3, options=unlimited)[0]
+    theirs = measure(
+        statement, proof, runs=1 if variables >= HEADLINE_VARIABLES else 3, options=unlimited
+    )[0]
     print(f"{line}, template {theirs:.0f} ms, {theirs / ours:.0f}x", flush=True)
     return theirs / ours
 
@@ -102,14 +122,21 @@ def time_textbook() -> None:
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter).parse_args()
+    argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    ).parse_args()
     subprocess.run(["lake", "build", "Tiller"], cwd=LIBRARY, check=True, stdout=subprocess.DEVNULL)
     # First, so that the peak memory of all children so far is this one's.
     time_quartic(10, template=False)
     time_textbook()
-    ratios = {variables: time_quartic(variables, template=True) for variables in (3, 4, HEADLINE_VARIABLES)}
+    ratios = {
+        variables: time_quartic(variables, template=True)
+        for variables in (3, 4, HEADLINE_VARIABLES)
+    }
     peer = "linear_combination and positivity" if MATHLIB else "grind"
-    print(f"{ratios[HEADLINE_VARIABLES]:.0f}x faster than {peer} at {HEADLINE_VARIABLES} variables, over {CARRIER}")
+    print(
+        f"{ratios[HEADLINE_VARIABLES]:.0f}x faster than {peer} at {HEADLINE_VARIABLES} variables, over {CARRIER}"
+    )
 
 
 if __name__ == "__main__":

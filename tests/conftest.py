@@ -12,6 +12,8 @@ from lean_project import BINARY, Project
 from lsp_client import Client
 from model_server import ModelServer
 
+pytest_plugins = ["mathlib_project"]
+
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 

@@ -32,9 +32,9 @@ run_meta do
 #guard_msgs in
 run_meta do
   logInfo <| toString <| (← entries Parser.parserExtension).toList.filterMap fun
-    | .token token => s!"token {token}"
-    | .category name .. => s!"category {name}"
-    | .parser category name _ => s!"{category} {name}"
+    | .token token => some s!"token {token}"
+    | .category name .. => some s!"category {name}"
+    | .parser category name _ => some s!"{category} {name}"
     | .kind _ => none
 
 run_meta do
@@ -43,12 +43,15 @@ run_meta do
   for entry in ← entries simpExtension do
     let .thm { origin := .decl name .., .. } := entry | throwError "`simp` is told to unfold something"
     unless ← isAboutOurs name do throwError "{name} is about others' types"
+  for entry in ← entries Grind.grindExt do
+    let .ematch { origin := .decl name, .. } := entry | throwError "`grind` is told of a definition"
+    unless ← isAboutOurs name do throwError "{name} is about others' types"
 
 run_meta do
   for (_, data) in ← ourModules do
     for (extension, added) in data.entries do
       let mentions (word : String) := extension.toString.toLower.contains word
-      if !added.isEmpty && ["grind", "simproc", "unificationhint", "macroattribute", "unexpander"].any mentions then
+      if !added.isEmpty && ["simproc", "unificationhint", "macroattribute", "unexpander"].any mentions then
         throwError "{extension} has entries"
 
 -- The words of a certificate stay the user's.
