@@ -19,6 +19,8 @@ pub enum Error {
     NotAProposition,
     #[error("{0}: search for a proof instead")]
     NotAnInequality(String),
+    #[error("{0}; split it, or search for a proof instead")]
+    PastLimit(tiller_sos::Reason),
 }
 
 impl Error {
@@ -31,6 +33,6 @@ impl Error {
 
     /// Whether Lean gave the goal, and tiller declined it.
     pub fn is_refusal(&self) -> bool {
-        matches!(self, Self::NotAProposition | Self::NotAnInequality(_))
+        matches!(self, Self::NotAProposition | Self::NotAnInequality(_) | Self::PastLimit(_))
     }
 }

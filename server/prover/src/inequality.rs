@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tiller_lean::{Edit, Header, Source, State};
-use tiller_sos::{Budget, Certificate, Problem};
+use tiller_sos::{Budget, Certificate, Problem, Reason};
 use tokio::time::Instant;
 
 use crate::candidates::Scope;
@@ -61,6 +61,9 @@ impl Certificates {
                 tiller_sos::Outcome::Proved(certificate) => found.push((problem, certificate)),
                 tiller_sos::Outcome::Counterexample(point) => {
                     return Ok(Err(Outcome::Counterexample(point.to_string())));
+                }
+                tiller_sos::Outcome::Unknown(reason @ Reason::TooLarge(_)) => {
+                    return Err(Error::PastLimit(reason));
                 }
                 tiller_sos::Outcome::Unknown(reason) => return Ok(Err(Outcome::unknown(reason))),
             }

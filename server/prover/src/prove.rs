@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use tiller_lean::Source;
+use tiller_sos::{Limit, Reason};
 use tokio::time::{Instant, timeout_at};
 
 use crate::candidates::Scope;
@@ -14,6 +15,8 @@ use crate::{Error, Prover, Site, search};
 /// The final recheck may run past the timeout by this share of it.
 const OVERTIME: f32 = 0.18;
 const RESTARTS: usize = 3;
+/// The search that a goal past the solver's limits still gets.
+const GLANCE: Duration = Duration::from_millis(500);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Method {
@@ -109,6 +112,13 @@ pub(crate) struct Deadline {
     pub recheck: Instant,
 }
 
+impl Deadline {
+    fn after(timeout: Duration) -> Self {
+        let now = Instant::now();
+        Self { propose: now + timeout, recheck: now + timeout.mul_f32(1.0 + OVERTIME) }
+    }
+}
+
 impl Prover {
     async fn open(&self, source: &Source, site: &Site, first_only: bool) -> Named<Place> {
         let range = source.offset(site.range().start)..source.offset(site.range().end);
@@ -136,8 +146,7 @@ impl Prover {
         let start = Instant::now();
         let timeout =
             task.timeout.unwrap_or(Duration::from_secs(self.settings().search.timeout.into()));
-        let deadline =
-            Deadline { propose: start + timeout, recheck: start + timeout.mul_f32(1.0 + OVERTIME) };
+        let deadline = Deadline::after(timeout);
         let running = search::Running::default();
         let settle = async |place: Result<Place, Error>| {
             self.settle(&place?, task, deadline, report, &running).await
@@ -179,7 +188,17 @@ impl Prover {
             let left = deadline.propose.saturating_duration_since(Instant::now());
             let share = Deadline { propose: deadline.propose - left / 2, ..deadline };
             match self.certify(place, &scope, task.method, share, report).await {
-                Ok(Outcome::Unknown { .. }) | Err(Error::NotAnInequality(_)) => {}
+                // Many atoms are no burden to other tactics, as huge powers are.
+                Ok(Outcome::Unknown { .. })
+                | Err(Error::NotAnInequality(_))
+                | Err(Error::PastLimit(Reason::TooLarge(Limit::Variables))) => {}
+                Err(refusal @ Error::PastLimit(_)) => {
+                    let glance = Deadline::after(GLANCE.min(left));
+                    return match search::run(self, place, &scope, task, glance, report, running).await {
+                        Ok(Outcome::Proved(proof)) => Ok(Outcome::Proved(proof)),
+                        _ => Err(refusal),
+                    };
+                }
                 settled => return settled,
             }
         }
