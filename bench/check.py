@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Time `llm_ineq` against the usual way of checking a sum of squares, on dense quartics.
 
-The usual way is `linear_combination` and `positivity` over the reals if TILLER_MATHLIB_PROJECT names a
-built Lake project with Mathlib, and otherwise `grind` on the identity alone, over `Rat`.
+The usual way is `linear_combination` and `positivity` over the reals if TILLER_MATHLIB_PROJECT
+names a built Lake project with Mathlib, and otherwise `grind` on the identity alone, over `Rat`.
 The last line starts with the ratio at six variables.
 """
 
@@ -93,7 +93,8 @@ def time_quartic(variables: int, template: bool) -> float:
     ours, parse, tactic, kernel = measure(
         statement, f"llm_ineq {certificate}", runs=3 if template else 1
     )
-    line = f"{variables:2} variables: llm_ineq {ours:7.0f} ms (parse {parse:.0f}, tactic {tactic:.0f}, kernel {kernel:.0f})"
+    phases = f"parse {parse:.0f}, tactic {tactic:.0f}, kernel {kernel:.0f}"
+    line = f"{variables:2} variables: llm_ineq {ours:7.0f} ms ({phases})"
     if not template:
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
         print(f"{line}, Lean's peak memory {peak:.2f} GB", flush=True)
@@ -134,9 +135,8 @@ def main() -> None:
         for variables in (3, 4, HEADLINE_VARIABLES)
     }
     peer = "linear_combination and positivity" if MATHLIB else "grind"
-    print(
-        f"{ratios[HEADLINE_VARIABLES]:.0f}x faster than {peer} at {HEADLINE_VARIABLES} variables, over {CARRIER}"
-    )
+    ratio = ratios[HEADLINE_VARIABLES]
+    print(f"{ratio:.0f}x faster than {peer} at {HEADLINE_VARIABLES} variables, over {CARRIER}")
 
 
 if __name__ == "__main__":
