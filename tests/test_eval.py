@@ -20,7 +20,7 @@ def records(folder):
 def test_shards_resume_and_add_up(folder):
     for name, text in {"Swap": SWAP, "False": FALSE, "Putnam": PUTNAM}.items():
         folder.write(text, f"set/{name}.lean")
-    run = ["tiller", "eval", "run", "set", "--out", "run"]
+    run = ["tiller", "eval", "run", "set", "--out", "run", "--timeout", "2"]
     assert "run: 1/1 proved" in folder.check(*run, "--shard", "1/2")
     with (folder.root / "run/shard-1-of-2.jsonl").open("a") as killed:
         killed.write('{"id": "half a li')

@@ -166,7 +166,7 @@ def test_the_import_is_added_where_it_breaks_nothing(project):
 
 
 @pytest.mark.parametrize(
-    "text", [f"{SQUARES}\ndef llm_ineq := 1\n", f"prelude\nimport Init\n\n{SQUARES}"]
+    "text", [f"{SQUARES}\ndef Tiller.Sign := 1\n", f"prelude\nimport Init\n\n{SQUARES}"]
 )
 def test_stock_tactics_serve_where_the_import_cannot_be_added(project, text):
     file = project.write(text)

@@ -74,9 +74,9 @@ def test_search_ends_at_its_timeout(folder):
 
 @pytest.mark.parametrize("strategy", ["best-first", "sampling"])
 def test_both_strategies_chain_a_models_tactics(folder, model_server, config_file, strategy):
-    search = f'[search]\nbuiltin = false\nstrategy = "{strategy}"\nsamples = 4\n'
+    search = f'[search]\nbuiltin = false\nstrategy = "{strategy}"\nsamples = 5\n'
     config_file.write_text(config_file.read_text() + search)
-    model_server.tactics = ["constructor", "exact h.1", "exact h.2", "nonsense"]
+    model_server.tactics = ["constructor", "exact h.1", "exact h.2", "nonsense", "skip"]
     [answer] = folder.prove("--only", "search", folder.write(SWAP))
     thought = f"-- {THOUGHT}"
     steps = [thought, "constructor", f"· {thought}", "  exact h.2", f"· {thought}", "  exact h.1"]

@@ -89,39 +89,38 @@ fn known_remainders(shape: &Shape, out: &mut Proposals) {
     }
 }
 
-/// The remainders of `base ^ 0`, `base ^ 1`, … up to the first return to 1, if that comes soon.
-fn cycle(base: u64, modulus: u64) -> Option<Vec<u64>> {
-    let mut rests = vec![1];
-    while rests.len() <= LARGEST_MODULUS as usize {
-        match u128::from(rests[rests.len() - 1]) * u128::from(base) % u128::from(modulus) {
-            1 => return Some(rests),
-            next => rests.push(next as u64),
-        }
-    }
-    None
+/// The least positive exponent at which `base` has the remainder 1, if it is small.
+fn period(base: u64, modulus: u64) -> Option<u64> {
+    let times_base = |rest: &u128| Some(rest * u128::from(base) % u128::from(modulus));
+    let rests = std::iter::successors(Some(1), times_base).zip(0..=LARGEST_MODULUS);
+    rests.skip(1).find_map(|(rest, exponent)| (rest == 1).then_some(exponent))
 }
 
 /// What linear arithmetic does not know of a power: that it outgrows its exponent, and that its
 /// remainders repeat.
 fn powers(shape: &Shape, out: &mut Proposals) {
-    let (k, fact) = (&shape.fresh_variable, &shape.fresh_hypothesis);
+    let fact = &shape.fresh_hypothesis;
     for Power { base, exponent } in shape.powers.iter().filter(|power| power.base > 1) {
-        out.add(
-            2.0,
-            format!(
-                "have {fact} : {exponent} < {base} ^ ({exponent}) := Nat.lt_pow_self (by decide)"
-            ),
-        );
-        let moduli = shape.numerals.iter().filter(|&&modulus| modulus > 1 && divides(shape));
-        for (modulus, rests) in moduli.filter_map(|&m| Some((m, cycle(*base, m)?))).take(3) {
-            let case = |(i, rest)| match rests.len() {
-                1 => format!("{base} ^ {k} % {modulus} = {rest}"),
-                period => format!("{k} % {period} = {i} ∧ {base} ^ {k} % {modulus} = {rest}"),
-            };
-            let cases = rests.iter().enumerate().map(case).collect::<Vec<_>>().join(" ∨\n    ");
-            let lemma =
-                format!("have {fact} ({k} : Nat) : {cases} := by\n  induction {k} <;> omega");
-            out.add(1.5, format!("{lemma}\nspecialize {fact} {}", argument(exponent)));
+        let e = argument(exponent);
+        out.add(2.0, format!("have {fact} : {e} < {base} ^ {e} := Nat.lt_pow_self (by decide)"));
+        let moduli = shape.numerals.iter().filter(|&&m| m > 1 && divides(shape));
+        for (m, period) in moduli.filter_map(|&m| Some((m, period(*base, m)?))).take(3) {
+            let claim = format!("have {fact} : {base} ^ {e} % {m} =");
+            if period == 1 {
+                out.add(1.5, format!("{claim} 1 := by rw [Nat.pow_mod]; simp"));
+                continue;
+            }
+            let lemmas = "Nat.pow_add, Nat.pow_mul, Nat.mul_mod, Nat.pow_mod";
+            let cases: Vec<_> = (0..period).map(|rest| format!("{e} % {period} = {rest}")).collect();
+            let names = vec![format!("{fact}'"); cases.len()].join(" | ");
+            let lines = [
+                format!("{claim} {base} ^ ({e} % {period}) % {m} := by"),
+                format!("  conv => lhs; rw [← Nat.div_add_mod {e} {period}, {lemmas}]"),
+                "  simp".to_owned(),
+                format!("obtain {names} : {} := by omega", cases.join(" ∨ ")),
+                format!("all_goals rw [{fact}'] at {fact}"),
+            ];
+            out.add(1.5, lines.join("\n"));
         }
     }
 }
