@@ -20,12 +20,15 @@ fn shorter_heads(script: &Script) -> Vec<Script> {
         && !others.is_empty()
         && others.iter().all(|other| other == first)
         && !first.write(0).contains('\n')
-        && let Some(head) = tactic
-            .lines()
-            .next()
-            .filter(|_| !tactic.contains('\n') || tactic.ends_with(OPEN_ALTERNATIVE))
     {
-        let tactic = format!("{} <;> {}", head.trim_end_matches(" with"), first.step.tactic);
+        let closer = &first.step.tactic;
+        let tactic = match tactic.split_once('\n') {
+            None => format!("{tactic} <;> {closer}"),
+            Some((head, _)) if tactic.ends_with(OPEN_ALTERNATIVE) => {
+                format!("{} <;> {closer}", head.trim_end_matches(" with"))
+            }
+            Some(_) => format!("{tactic}\nall_goals {closer}"),
+        };
         forms.push(Script { step: Step { tactic, ..script.step.clone() }, rest: Vec::new() });
     }
     let mut tactics = Vec::new();
