@@ -1,4 +1,5 @@
-import Lean
+import Lean.Elab.Command
+import Lean.Util.ShareCommon
 import Tiller
 
 /-! The stopwatch of `check.py`, which appends its `#measure` lines to this file. -/

@@ -15,8 +15,10 @@ import resource
 import subprocess
 import sys
 import tempfile
+import timeit
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 Monomial = tuple[int, ...]
 Poly = dict[Monomial, int]
@@ -32,6 +34,16 @@ MATHLIB_IMPORTS = [
     "Tactic.Positivity",
 ]
 HEADLINE_VARIABLES = 6
+
+
+class Timing(NamedTuple):
+    """Milliseconds, and Lean's peak resident memory, its imports included."""
+
+    total: float
+    parse: float
+    tactic: float
+    kernel: float
+    gigabytes: float
 
 
 def text(poly: Poly, typed: bool) -> str:
@@ -64,76 +76,91 @@ def dense_quartic(variables: int) -> tuple[Poly, list[Poly]]:
     return dict(total), rows
 
 
-def measure(statement: str, tactic: str, runs: int, options: str = "") -> list[float]:
-    """Milliseconds in all, to parse, to run the tactic, and in the kernel."""
-    imports = "".join(f"import Mathlib.{module}\n" for module in MATHLIB_IMPORTS) if MATHLIB else ""
-    quoted = " ".join(json.dumps(s, ensure_ascii=False) for s in (statement, tactic))
+def lean(source: str) -> tuple[str, resource.struct_rusage]:
+    """Lean's output, and what it used."""
     with tempfile.NamedTemporaryFile("w", suffix=".lean", encoding="utf-8") as file:
-        file.write(
-            f"{imports}{(BENCH / 'check.lean').read_text()}\n{options}\n#measure {runs} {quoted}\n"
-        )
+        file.write(source)
         file.flush()
-        command = ["lake", "env", "lean", file.name]
-        environment = os.environ | {"LEAN_PATH": str(LIBRARY / ".lake/build/lib/lean")}
-        run = subprocess.run(
-            command, cwd=MATHLIB or LIBRARY, env=environment, capture_output=True, text=True
-        )
-    if run.returncode != 0:
-        sys.exit(f"Lean failed: {run.stdout[:2000]}{run.stderr[:2000]}")
-    return [float(ms) for ms in json.loads(run.stdout.splitlines()[-1])]
+        with subprocess.Popen(["lean", file.name], stdout=subprocess.PIPE, text=True) as process:
+            assert process.stdout
+            output = process.stdout.read()
+            _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"Lean failed: {output[:2000]}")
+    return output, usage
 
 
-def time_quartic(variables: int, template: bool) -> float:
+def measure(statement: str, tactic: str, runs: int, options: str = "") -> Timing:
+    imports = "".join(f"import Mathlib.{module}\n" for module in MATHLIB_IMPORTS if MATHLIB)
+    quoted = " ".join(json.dumps(s, ensure_ascii=False) for s in (statement, tactic))
+    stopwatch = (BENCH / "check.lean").read_text()
+    output, usage = lean(f"{imports}{stopwatch}\n{options}\n#measure {runs} {quoted}\n")
+    total, parsing, elaboration, kernel = json.loads(output.splitlines()[-1])
+    return Timing(total, parsing, elaboration, kernel, usage.ru_maxrss * 1024 / 1e9)
+
+
+def time_quartic(variables: int) -> float | None:
     """Prints a row of the table, and returns how many times faster `llm_ineq` was."""
     quartic, rows = dense_quartic(variables)
     binders = f"∀ {' '.join(f'x{v}' for v in range(variables))} : {CARRIER}"
     claim = text(quartic, typed=True)
     statement = f"{binders}, 0 ≤ {claim}"
     certificate = " + ".join(f"({text(row, typed=False)})^2" for row in rows)
-    ours, parse, tactic, kernel = measure(
-        statement, f"llm_ineq {certificate}", runs=3 if template else 1
-    )
-    phases = f"parse {parse:.0f}, tactic {tactic:.0f}, kernel {kernel:.0f}"
-    line = f"{variables:2} variables: llm_ineq {ours:7.0f} ms ({phases})"
-    if not template:
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
-        print(f"{line}, Lean's peak memory {peak:.2f} GB", flush=True)
-        return 0.0
+    is_large = variables > HEADLINE_VARIABLES
+    ours = measure(statement, f"llm_ineq {certificate}", runs=1 if is_large else 3)
+    phases = f"parse {ours.parse:.0f}, tactic {ours.tactic:.0f}, kernel {ours.kernel:.0f}"
+    line = f"{variables:2} variables: llm_ineq {ours.total:5.0f} ms ({phases})"
+    if is_large:
+        print(f"{line}, Lean's peak memory {ours.gigabytes:.2f} GB", flush=True)
+        return None
     squares = " + ".join(f"({text(row, typed=True)})^(2:Nat)" for row in rows)
     unlimited = "set_option maxRecDepth 100000 set_option maxHeartbeats 0"
     if MATHLIB:
         proof = f"have h : 0 ≤ {squares} := by positivity\nlinear_combination h"
     else:
         statement, proof = f"{binders}, {claim} = {squares}", "grind (ringSteps := 100000000)"
-    theirs = measure(
-        statement, proof, runs=1 if variables >= HEADLINE_VARIABLES else 3, options=unlimited
-    )[0]
-    print(f"{line}, template {theirs:.0f} ms, {theirs / ours:.0f}x", flush=True)
-    return theirs / ours
+    runs = 1 if variables == HEADLINE_VARIABLES else 3
+    theirs = measure(statement, proof, runs, unlimited).total
+    print(f"{line}, template {theirs:.0f} ms, {theirs / ours.total:.0f}x", flush=True)
+    return theirs / ours.total
 
 
 def time_textbook() -> None:
     statement = f"∀ a b c : {CARRIER}, a*b + b*c + c*a ≤ a^2 + b^2 + c^2"
-    ours = measure(statement, "llm_ineq 1/2*(a - b)^2 + 1/2*(b - c)^2 + 1/2*(a - c)^2", runs=5)[0]
-    line = f"ab + bc + ca ≤ a² + b² + c²: llm_ineq {ours:.1f} ms"
+    ours = measure(statement, "llm_ineq 1/2*(a - b)^2 + 1/2*(b - c)^2 + 1/2*(a - c)^2", runs=5)
+    line = f"ab + bc + ca ≤ a² + b² + c²: llm_ineq {ours.total:.1f} ms"
     if MATHLIB:
         hinted = "nlinarith [sq_nonneg (a - b), sq_nonneg (b - c), sq_nonneg (a - c)]"
-        line += f", nlinarith with hints {measure(statement, hinted, runs=5)[0]:.1f} ms"
+        line += f", nlinarith with hints {measure(statement, hinted, runs=5).total:.1f} ms"
     print(line, flush=True)
+
+
+def time_import() -> None:
+    def seconds(source: str) -> float:
+        return min(timeit.repeat(lambda: lean(source), number=1, repeat=5))
+
+    added = seconds("import Tiller") - seconds("")
+    print(f"import Tiller adds {added:.2f} s to an empty file", flush=True)
+
+
+def set_search_path() -> None:
+    """Builds the library, and lets plain `lean` find it and Mathlib."""
+    subprocess.run(["lake", "build", "Tiller"], cwd=LIBRARY, check=True, stdout=subprocess.DEVNULL)
+    command = ["lake", "env", "printenv", "LEAN_PATH"]
+    projects = [LIBRARY, MATHLIB] if MATHLIB else [LIBRARY]
+    paths = [subprocess.check_output(command, cwd=p, text=True).strip() for p in projects]
+    os.environ["LEAN_PATH"] = os.pathsep.join(paths)
+    os.chdir(LIBRARY)
 
 
 def main() -> None:
     argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     ).parse_args()
-    subprocess.run(["lake", "build", "Tiller"], cwd=LIBRARY, check=True, stdout=subprocess.DEVNULL)
-    # First, so that the peak memory of all children so far is this one's.
-    time_quartic(10, template=False)
+    set_search_path()
+    time_import()
     time_textbook()
-    ratios = {
-        variables: time_quartic(variables, template=True)
-        for variables in (3, 4, HEADLINE_VARIABLES)
-    }
+    ratios = {variables: time_quartic(variables) for variables in (3, 4, HEADLINE_VARIABLES, 10)}
     peer = "linear_combination and positivity" if MATHLIB else "grind"
     ratio = ratios[HEADLINE_VARIABLES]
     print(f"{ratio:.0f}x faster than {peer} at {HEADLINE_VARIABLES} variables, over {CARRIER}")
