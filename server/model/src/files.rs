@@ -2,12 +2,12 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{BufWriter, Read, Seek, Write};
+use std::io::{BufWriter, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use candle_core::quantized::QTensor;
-use candle_core::quantized::gguf_file::{self, Content, Value};
+use candle_core::quantized::gguf_file::{self, Value};
 
 use crate::error::{InFile, Result};
 
@@ -20,11 +20,15 @@ pub fn read_json(path: &Path) -> Result<serde_json::Value> {
     serde_json::from_str(&read_text(path)?).in_file(path)
 }
 
-/// The header of a GGUF file.
-pub fn read_gguf(file: &mut (impl Read + Seek)) -> candle_core::Result<Content> {
-    // candle divides by the file's alignment, which damage can make 0.
-    catch_unwind(AssertUnwindSafe(|| Content::read(file)))
-        .unwrap_or_else(|_| candle_core::bail!("its header is damaged"))
+/// candle's parsers panic on some damage, such as a GGUF whose alignment is 0.
+pub fn unpanicked<T>(parse: impl FnOnce() -> candle_core::Result<T>) -> candle_core::Result<T> {
+    catch_unwind(AssertUnwindSafe(parse)).unwrap_or_else(|_| candle_core::bail!("it is damaged"))
+}
+
+/// A path from the settings, where no shell has expanded `~`.
+pub fn expand(path: &Path) -> PathBuf {
+    let below_home = path.strip_prefix("~").ok().zip(dirs::home_dir());
+    below_home.map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
 }
 
 /// Has `write` fill a draft, which then replaces the file at once, so that no reader sees half.

@@ -1,21 +1,29 @@
 //! The one way in which we make HTTP clients.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ureq::Agent;
 use ureq::config::ConfigBuilder;
+use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
+use ureq::{Agent, Proxy};
 
 /// Trusts the system's certificates, and leaves the status for the caller to explain.
 #[allow(deprecated, reason = "the provider that replaces ring is a large C build")]
-pub fn client() -> ConfigBuilder<AgentScope> {
+pub fn client(url: &str) -> ConfigBuilder<AgentScope> {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
         .build();
+    // A server on this machine is never reached through a proxy, which could be on another.
+    let is_local = url.parse::<Uri>().is_ok_and(|uri| {
+        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+        host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+    });
     Agent::config_builder()
+        .proxy(Proxy::try_from_env().filter(|_| !is_local))
         .tls_config(tls)
         .user_agent(concat!("tiller/", env!("CARGO_PKG_VERSION")))
         .timeout_connect(Some(Duration::from_secs(15)))

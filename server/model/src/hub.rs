@@ -2,7 +2,7 @@
 
 use std::env;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -15,6 +15,7 @@ use ureq::http::Response;
 use ureq::{Agent, Body};
 
 use crate::error::{Error, InFile, Result};
+use crate::files::expand;
 use crate::{http, vocabulary};
 
 fn cache() -> Cache {
@@ -44,8 +45,9 @@ fn parse(name: &str) -> Result<(String, Option<&str>)> {
 
 /// The folder or file of the model `name`. This never downloads.
 pub fn locate(name: &str) -> Result<PathBuf> {
-    if Path::new(name).exists() {
-        return Ok(name.into());
+    let path = expand(Path::new(name));
+    if path.exists() {
+        return Ok(path);
     }
     let (repository, file) = parse(name)?;
     let mut path = cache()
@@ -72,6 +74,16 @@ struct Large {
     oid: String,
 }
 
+impl Entry {
+    /// The hub gives a checksum only for large files.
+    fn is_in(&self, path: &Path) -> bool {
+        let mut hash = Sha256::new();
+        let copy = |file| io::copy(&mut BufReader::with_capacity(1 << 20, file), &mut hash);
+        File::open(path).and_then(copy).is_ok_and(|size| size == self.size)
+            && self.lfs.as_ref().is_none_or(|large| large.oid == format!("{:x}", hash.finalize()))
+    }
+}
+
 pub struct Hub {
     agent: Agent,
     endpoint: String,
@@ -88,23 +100,19 @@ pub struct Download<'a> {
 }
 
 impl Hub {
-    /// Follows `HF_ENDPOINT`, `HF_TOKEN`, `HF_HOME` and `HF_HUB_CACHE`, as Hugging Face's tools do.
+    /// Follows `HF_ENDPOINT`, `HF_TOKEN`, `HF_HOME`, `HF_HUB_CACHE` and `HF_HUB_DOWNLOAD_TIMEOUT`,
+    /// as Hugging Face's tools do.
     pub fn from_env() -> Self {
         let endpoint = env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into());
-        let token = env::var("HF_TOKEN").ok().or_else(|| Cache::from_env().token());
-        Self { token, cache: cache(), ..Self::new(&endpoint, Path::new("")) }
-    }
-
-    pub fn new(endpoint: &str, cache: &Path) -> Self {
-        // A stalled transfer ends at the body's limit, and the next attempt resumes it.
-        let limit = Some(Duration::from_secs(300));
-        let agent =
-            http::client().timeout_recv_response(limit).timeout_recv_body(limit).build().into();
+        let seconds = env::var("HF_HUB_DOWNLOAD_TIMEOUT").ok().and_then(|text| text.parse().ok());
+        // Every transfer ends at this limit, so a stalled one does. The next resumes it.
+        let limit = Some(Duration::from_secs(seconds.unwrap_or(30)));
+        let agent = http::client(&endpoint).timeout_recv_response(limit).timeout_recv_body(limit);
         Self {
-            agent,
+            agent: agent.build().into(),
             endpoint: endpoint.trim_end_matches('/').into(),
-            token: None,
-            cache: Cache::new(cache.into()),
+            token: env::var("HF_TOKEN").ok().or_else(|| Cache::from_env().token()),
+            cache: cache(),
         }
     }
 
@@ -134,7 +142,9 @@ impl Hub {
     }
 
     fn json<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
-        self.get(path, 0)?.body_mut().read_json().map_err(|error| self.error(path, error))
+        self.get(path, 0)?.body_mut().read_json().map_err(|error| {
+            self.error(path, format!("this is no hub's answer ({error}): check HF_ENDPOINT"))
+        })
     }
 
     /// Asks which files the model `name` has, and fetches none yet.
@@ -176,7 +186,7 @@ impl Download<'_> {
         self.files.iter().map(|entry| entry.size).sum()
     }
 
-    /// Fetches what is missing, resuming any partial file. `progress` gets the bytes held so far.
+    /// Fetches what is missing or damaged, resuming any partial file. `progress` gets the bytes held so far.
     pub fn run(&self, cancel: &AtomicBool, progress: &mut dyn FnMut(u64)) -> Result<PathBuf> {
         let repository = self.hub.cache.model(self.repository.clone());
         let folder = repository.pointer_path(&self.commit);
@@ -200,18 +210,14 @@ impl Download<'_> {
         cancel: &AtomicBool,
         progress: &mut dyn FnMut(u64),
     ) -> Result<()> {
-        if path.exists() {
+        if entry.is_in(path) {
             return Ok(());
         }
         let partial = path.with_added_extension("part");
-        let mut file = File::options()
-            .read(true)
-            .append(true)
-            .create(true)
-            .open(&partial)
-            .in_file(&partial)?;
+        let mut file =
+            File::options().append(true).create(true).open(&partial).in_file(&partial)?;
         file.lock().in_file(&partial)?;
-        if path.exists() {
+        if entry.is_in(path) {
             // Another process fetched it while we waited.
             return Ok(());
         }
@@ -220,26 +226,23 @@ impl Download<'_> {
         while let from = held(&file)?
             && from < entry.size
         {
-            let result = self.append(entry, &mut file, from, cancel, progress);
+            let result = self.append(entry, &partial, &mut file, from, cancel, progress);
             if cancel.load(Ordering::Relaxed) {
                 return Err(Error::Input(
                     "the download was cancelled: pull again to resume".into(),
                 ));
             }
-            if held(&file)? <= from {
-                let Some(pause) = pauses.next() else {
-                    return result
-                        .and(Err(Error::file(path, "the download stalled: pull again to resume")));
-                };
+            if held(&file)? > from {
+                pauses = http::PAUSES.iter();
+            } else if let Some(pause) = pauses.next() {
                 std::thread::sleep(*pause);
+            } else {
+                let stalled = Error::file(path, "the download stalled: pull again to resume");
+                return result.and(Err(stalled));
             }
         }
 
-        let mut hash = Sha256::new();
-        let size = file.rewind().and_then(|()| io::copy(&mut file, &mut hash)).in_file(&partial)?;
-        if size != entry.size
-            || entry.lfs.as_ref().is_some_and(|large| large.oid != format!("{:x}", hash.finalize()))
-        {
+        if !entry.is_in(&partial) {
             fs::remove_file(&partial).in_file(&partial)?;
             return Err(Error::file(path, "the download does not match its checksum: pull again"));
         }
@@ -249,6 +252,7 @@ impl Download<'_> {
     fn append(
         &self,
         entry: &Entry,
+        partial: &Path,
         file: &mut File,
         mut held: u64,
         cancel: &AtomicBool,
@@ -259,20 +263,19 @@ impl Download<'_> {
         // A server may ignore the range.
         let repeated = if response.status() == 206 { 0 } else { held };
         let mut body = response.into_body().into_reader();
+        let broken = |error| self.hub.error(&url, format!("{error}: pull again to resume"));
+        io::copy(&mut (&mut body).take(repeated), &mut io::sink()).map_err(broken)?;
+        let mut body = body.take(entry.size - held);
         let mut buffer = vec![0; 1 << 20];
-        let mut copy = || {
-            io::copy(&mut (&mut body).take(repeated), &mut io::sink())?;
-            while let count @ 1.. = body.read(&mut buffer)?
-                && !cancel.load(Ordering::Relaxed)
-            {
-                file.write_all(&buffer[..count])?;
-                held += count as u64;
-                progress(held);
-            }
-            Ok(())
-        };
-        copy().map_err(|error: io::Error| {
-            self.hub.error(&url, format!("{error}: pull again to resume"))
-        })
+        while let count @ 1.. = body.read(&mut buffer).map_err(broken)?
+            && !cancel.load(Ordering::Relaxed)
+        {
+            file.write_all(&buffer[..count]).map_err(|error| {
+                Error::file(partial, format!("{error}: make room, and pull again to resume"))
+            })?;
+            held += count as u64;
+            progress(held);
+        }
+        Ok(())
     }
 }

@@ -11,6 +11,7 @@ use crate::batch::Batch;
 use crate::checkpoint::Checkpoint;
 use crate::decoder::{Decoder, Intervention};
 use crate::error::{Error, Result};
+use crate::files::expand;
 use crate::hub;
 use crate::kernels::Cache;
 use crate::lora::Adapter;
@@ -87,7 +88,7 @@ impl Local {
     }
 
     pub fn adapter(&self, path: &Path) -> Result<Adapter> {
-        Adapter::load(path, &self.checkpoint, &self.decoder.placement.device)
+        Adapter::load(&expand(path), &self.checkpoint, &self.decoder.placement.device)
     }
 
     pub fn intervene(&mut self, steering: &Steering, adapter: Option<Adapter>) -> Result<()> {
@@ -172,6 +173,10 @@ impl Local {
         let Some(mut stream) = self.fill(&mut memory, &tokens, cancel, &mut |_| {})? else {
             return Ok(());
         };
+        if !stream.sum_all()?.to_scalar::<f32>()?.is_finite() {
+            let problem = "the model's numbers are not finite: fetch it again, or lower `strength`";
+            return Err(Error::file(&self.checkpoint.path, problem));
+        }
         let samples = request.samples.min(MAX_SAMPLES);
         let mut sampler = Sampler::new(
             &self.vocabulary,

@@ -107,21 +107,21 @@ impl Local {
         Ok(Agreement { divergence: worst(divergences), selection_error: worst(errors) })
     }
 
-    /// Each figure includes choosing the next tokens, and is the second of two runs on a GPU.
+    /// Each figure includes choosing the next tokens, and is the best of three runs.
     pub fn speed(&self) -> Result<Speed> {
         const STEPS: usize = 16;
         let (decoder, tokens) = (&self.decoder, self.text(512)?);
         let mut cache = decoder.cache();
         let mut rate = |batches: Vec<Batch>, outputs: usize| -> Result<f64> {
-            let mut seconds = 0.0;
-            for _ in 0..if decoder.placement.device.is_cpu() { 1 } else { 2 } {
+            let mut seconds = f64::MAX;
+            for _ in 0..3 {
                 let start = Instant::now();
                 for batch in &batches {
                     let stream =
                         decoder.forward(batch, &mut *cache, &self.intervention, &mut |_| {})?;
                     decoder.predict(&stream.narrow(0, 0, outputs)?)?;
                 }
-                seconds = start.elapsed().as_secs_f64();
+                seconds = seconds.min(start.elapsed().as_secs_f64());
             }
             Ok(batches.iter().map(|batch| batch.rows.len()).sum::<usize>() as f64 / seconds)
         };

@@ -64,7 +64,7 @@ impl Remote {
         let usual = if format.style == Style::WholeProof { 600.0 } else { 60.0 };
         let timeout = Duration::from_secs_f64(settings.timeout.unwrap_or(usual));
         // The user's text goes to the server that they named, and to no other.
-        let agent = http::client()
+        let agent = http::client(server)
             .timeout_global(Some(timeout))
             .max_redirects(0)
             .max_idle_connections_per_host(CONNECTIONS);
@@ -135,29 +135,28 @@ impl Remote {
 
         let mut seen = HashSet::new();
         while !cancel.load(Ordering::Relaxed) {
-            let choices = match receiver.recv_timeout(Duration::from_millis(10)) {
-                Ok(choices) => choices?,
+            let choice = match receiver.recv_timeout(Duration::from_millis(10)) {
+                Ok(choice) => choice?,
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => break,
             };
-            let proposals =
-                choices.iter().filter_map(|choice| reader.proposal(&answer(&opening, choice)));
-            proposals.filter(|proposal| seen.insert(proposal.tactic.clone())).for_each(&mut *emit);
+            let proposal = reader.proposal(&answer(&opening, &choice));
+            proposal.filter(|proposal| seen.insert(proposal.tactic.clone())).map(&mut *emit);
         }
         Ok(())
     }
 }
 
 impl Client {
-    /// The choices of one completion, retrying what may pass while they are `wanted`.
-    fn complete(&self, body: &Value, wanted: impl Fn() -> bool) -> Result<Vec<Value>> {
+    /// One completion, retrying what may pass while it is `wanted`.
+    fn complete(&self, body: &Value, wanted: impl Fn() -> bool) -> Result<Value> {
         let mut pauses = http::PAUSES.iter();
         loop {
             let (problem, transient) = match self.post(body) {
-                Ok((200, text)) => match serde_json::from_str::<Value>(&text)
-                    .map(|mut json| json.get_mut("choices").map(Value::take))
-                {
-                    Ok(Some(Value::Array(choices))) => return Ok(choices),
+                Ok((200, text)) => match serde_json::from_str::<Value>(&text) {
+                    Ok(json) if json["choices"][0]["text"].is_string() => {
+                        return Ok(json["choices"][0].clone());
+                    }
                     _ => ("the answer is not a completion: check `server`".into(), false),
                 },
                 Ok((401 | 403, _)) => {
@@ -210,7 +209,7 @@ fn answer(opening: &str, choice: &Value) -> Answer {
     let lists = list("tokens").map(length).zip(list("token_logprobs"));
     let tokens = content.chain(lists).scan(opening.len(), |end, (length, logprob)| {
         *end += length;
-        Some((*end, logprob.as_f64()? as f32))
+        Some((*end, logprob.as_f64()?.clamp(-1e4, 0.0) as f32))
     });
     Answer {
         text: [opening, choice["text"].as_str().unwrap_or_default()].concat().into_bytes(),

@@ -1,16 +1,19 @@
 //! Reads a Hugging Face folder: `config.json`, with safetensors or PyTorch shards.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use candle_core::DType;
-use candle_core::pickle::PthTensors;
+use candle_core::pickle::{TensorInfo, read_pth_tensor_info};
 use safetensors::SafeTensors;
+use zip::ZipArchive;
 
 use super::raw::float_kind;
 use super::{Checkpoint, Config, Raw, map};
 use crate::error::{Error, InFile, Result};
-use crate::files::read_json;
+use crate::files::{read_json, unpanicked};
 
 /// Each module's name in GGUF, in transformers' llama and in InternLM2.
 const MODULES: [[&str; 3]; 15] = [
@@ -94,8 +97,7 @@ type Shard = Vec<(String, Option<Raw>)>;
 
 fn mapped(path: &Path) -> Result<Shard> {
     let file = map(path)?;
-    let (header, metadata) = SafeTensors::read_metadata(&file)
-        .map_err(|error| Error::file(path, format!("{error}: fetch the model again")))?;
+    let (header, metadata) = SafeTensors::read_metadata(&file).map_err(damaged(path))?;
     let weights = metadata.tensors().into_iter().map(|(name, info)| {
         let start = size_of::<u64>() + header + info.data_offsets.0;
         let kind = DType::try_from(info.dtype).ok().and_then(float_kind);
@@ -104,16 +106,25 @@ fn mapped(path: &Path) -> Result<Shard> {
     Ok(weights.collect())
 }
 
-/// candle reads the pickle as data, and runs none of it.
+/// A zip archive of uncompressed tensors, and a pickle that candle reads as data and never runs.
 fn pickled(path: &Path) -> Result<Shard> {
-    let file = PthTensors::new(path, None).in_file(path)?;
-    let weights = file.tensor_infos().keys().map(|name| {
-        let weight = file
-            .get(name)?
-            .and_then(|tensor| Some(Raw::from_tensor(&tensor, float_kind(tensor.dtype())?)));
-        Ok((name.clone(), weight.transpose()?))
-    });
-    weights.collect::<candle_core::Result<_>>().in_file(path)
+    let file = map(path)?;
+    let mut archive = ZipArchive::new(Cursor::new(&file[..])).map_err(damaged(path))?;
+    let infos = unpanicked(|| read_pth_tensor_info(path, false, None)).map_err(damaged(path))?;
+    let weights =
+        infos.into_iter().map(|TensorInfo { name, dtype, layout, path: entry, .. }| {
+            let entry = archive.by_name(&entry).map_err(damaged(path))?;
+            // candle gives this offset in bytes.
+            let start = entry.data_start().map(|start| start as usize + layout.start_offset());
+            let weight = float_kind(dtype).zip(start).filter(|_| layout.is_contiguous());
+            let raw = |(kind, start)| Raw::new(kind, layout.dims(), file.clone(), start);
+            Ok((name, weight.and_then(raw)))
+        });
+    weights.collect()
+}
+
+fn damaged<E: Display>(path: &Path) -> impl Fn(E) -> Error {
+    move |error| Error::file(path, format!("{error}: fetch the model again"))
 }
 
 /// InternLM2 stores, for each key head in turn, its query heads, its key and its value.

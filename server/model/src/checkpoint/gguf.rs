@@ -10,12 +10,13 @@ use candle_core::quantized::gguf_file::Content;
 use super::config::unsupported_scaling;
 use super::{Checkpoint, Config, Family, Raw, map};
 use crate::error::{Error, InFile, Result};
-use crate::files::read_gguf;
+use crate::files::unpanicked;
 
 pub const ROPE_DIVISORS: &str = "rope_freqs.weight";
 
 pub fn header(path: &Path) -> Result<Content> {
-    read_gguf(&mut Cursor::new(&map(path)?[..])).map_err(|error| {
+    let file = map(path)?;
+    unpanicked(|| Content::read(&mut Cursor::new(&file[..]))).map_err(|error| {
         Error::file(
             path,
             format!(

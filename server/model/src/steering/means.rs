@@ -69,11 +69,12 @@ impl Means {
             model: model.name.clone(),
             fingerprint: model.checkpoint.fingerprint()?,
             directions: self.differences.into_iter().map(mean).collect(),
+            checksum: String::new(),
             similarity: mean(self.cosines),
             pairs: self.pairs,
             passed,
             choice: Choice { layers: late, strength: 0.0 },
-            best_strength: 1.0,
+            best_strength: 0.25,
         })
     }
 }

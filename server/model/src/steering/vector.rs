@@ -5,18 +5,19 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use candle_core::quantized::gguf_file::Value;
+use candle_core::quantized::gguf_file::{Content, Value};
 use candle_core::quantized::{GgmlDType, QTensor};
 use candle_core::{Device, Tensor};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::{Steering, norm};
 use crate::checkpoint::{Checkpoint, Config};
 use crate::error::{Error, InFile, Result};
-use crate::files::{read_gguf, write_gguf};
+use crate::files::{expand, unpanicked, write_gguf};
 use crate::settings::Settings;
 
 /// The metadata key under which all but the directions is kept, as JSON.
@@ -56,6 +57,8 @@ pub struct Vector {
     /// One for each block. A control vector has no place for block 0, so that one is never used.
     #[serde(skip)]
     pub(super) directions: Vec<Vec<f32>>,
+    /// Of the directions as they were saved.
+    pub(super) checksum: String,
     /// For each block, the mean cosine between its outputs with and without the thought.
     pub similarity: Vec<f32>,
     /// How many pairs the means are over.
@@ -72,7 +75,7 @@ impl Vector {
     /// The file that `settings` name, or else the one in which this model's vector is kept.
     pub fn path(checkpoint: &Checkpoint, settings: &Settings) -> Result<PathBuf> {
         if let Some(path) = &settings.vector {
-            return Ok(path.clone());
+            return Ok(expand(path));
         }
         let data = dirs::data_dir().ok_or_else(|| {
             Error::Setting("`vector` is needed, since there is no home folder".into())
@@ -147,10 +150,11 @@ impl Vector {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
+        let record = Self { checksum: self.hash(), ..self.clone() };
         let metadata = [
             ("general.architecture".into(), Value::String("controlvector".into())),
             ("controlvector.layer_count".into(), Value::I32(self.directions.len() as i32 - 1)),
-            (RECORD.into(), Value::String(serde_json::to_string(self).in_file(path)?)),
+            (RECORD.into(), Value::String(serde_json::to_string(&record).in_file(path)?)),
         ];
         let tensors = self.directions.iter().enumerate().skip(1).map(|(layer, direction)| {
             let direction = Tensor::new(direction.as_slice(), &Device::Cpu)?;
@@ -165,7 +169,7 @@ impl Vector {
             Error::file(path, "this is damaged, or no vector of tiller's: run `tiller steer build`")
         };
         let mut file = BufReader::new(File::open(path).in_file(path)?);
-        let content = read_gguf(&mut file).map_err(|_| foreign())?;
+        let content = unpanicked(|| Content::read(&mut file)).map_err(|_| foreign())?;
         let record = content.metadata.get(RECORD).and_then(|record| record.to_string().ok());
         let mut vector: Self =
             record.and_then(|record| serde_json::from_str(record).ok()).ok_or_else(foreign)?;
@@ -185,13 +189,23 @@ impl Vector {
         }
         vector.directions = vec![vec![0.0; hidden]];
         for layer in 1..layers {
-            let direction = content.tensor(&mut file, &format!("direction.{layer}"), &Device::Cpu);
-            let direction = direction
-                .and_then(|direction| direction.dequantize(&Device::Cpu)?.to_vec1::<f32>());
+            let direction = unpanicked(|| {
+                let stored = content.tensor(&mut file, &format!("direction.{layer}"), &Device::Cpu);
+                stored?.dequantize(&Device::Cpu)?.to_vec1::<f32>()
+            });
             let sound =
                 |direction: &Vec<f32>| direction.len() == hidden && norm(direction).is_finite();
             vector.directions.push(direction.ok().filter(sound).ok_or_else(foreign)?);
         }
+        if vector.checksum != vector.hash() {
+            return Err(foreign());
+        }
         Ok(vector)
+    }
+
+    fn hash(&self) -> String {
+        let numbers = self.directions.iter().skip(1).flatten();
+        let bytes: Vec<_> = numbers.flat_map(|number| number.to_le_bytes()).collect();
+        format!("{:x}", Sha256::digest(bytes))
     }
 }

@@ -1,13 +1,19 @@
 //! Tests of the whole engine. `TILLER_TEST_DEVICE=cuda` runs them on a GPU.
 
+mod damage;
 mod parity;
+mod sampling;
+mod steering;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::sync::atomic::AtomicBool;
 
+use proptest::test_runner::{Config, RngSeed};
+
 use crate::hub::{Hub, locate};
 use crate::settings::{Precision, Settings};
+use crate::{Local, Proposal, Request};
 
 const SMOL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 
@@ -18,6 +24,31 @@ fn smol() -> &'static Path {
         locate(SMOL).or_else(pull).unwrap()
     });
     &FOLDER
+}
+
+/// The same cases on every run.
+pub fn cases(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() }
+}
+
+fn proposals(model: &Local, request: &Request) -> crate::error::Result<Vec<Proposal>> {
+    let mut proposals = Vec::new();
+    model.propose(request, &AtomicBool::new(false), &mut |proposal| proposals.push(proposal))?;
+    Ok(proposals)
+}
+
+fn request(goal: &str) -> Request {
+    Request { goal: goal.into(), ..Request::default() }
+}
+
+/// A tiny random model with a tokenizer.
+fn tiny(path: &Path) -> Settings {
+    Settings {
+        template: Some("{goal}".into()),
+        max_tokens: Some(4),
+        threads: Some(1),
+        ..settings(path, Precision::Auto)
+    }
 }
 
 /// Tests run in the crate's folder.

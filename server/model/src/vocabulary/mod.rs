@@ -39,6 +39,9 @@ impl Vocabulary {
         let alphabet = is_byte_level(&tokenizer).then(byte_alphabet);
         let names = tokenizer.get_vocab(true);
         let count = names.values().max().map_or(0, |&last| last as usize + 1);
+        if count > 2 * names.len() {
+            return Err("the tokenizer is damaged: fetch the model again".into());
+        }
         let mut pieces = vec![Vec::new(); count];
         for (name, token) in names.into_iter().filter(|(_, token)| !controls.contains(token)) {
             let bytes = match &alphabet {

@@ -179,14 +179,6 @@ def sentencepiece_model(folder: Path, space_prefix: bool) -> None:
     write_json(folder / "tokens.json", {"text": text, "tokens": processor.encode(text, add_bos=True)})
 
 
-def padded_tokenizer(folder: Path, original: Path, size: int) -> None:
-    """SmolLM2's tokenizer with made-up words up to `size`, so that a shape can also be timed."""
-    tokenizer = json.loads(original.read_text(encoding="utf-8"))
-    words = tokenizer["model"]["vocab"]
-    words |= {f"Ġword{token}": token for token in range(len(words), size)}
-    write_json(folder / "tokenizer.json", tokenizer)
-
-
 def write_json(path: Path, value: Any) -> None:
     path.write_text(json.dumps(value, ensure_ascii=False) + "\n", encoding="utf-8")
 
@@ -195,16 +187,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shapes", nargs="+", choices=SHAPES)
     parser.add_argument("--out", type=Path, default=Path(__file__).parent)
-    parser.add_argument("--tokenizer", type=Path, help="SmolLM2's tokenizer.json, for the shapes")
     arguments = parser.parse_args()
     torch.manual_seed(0)
     torch.set_grad_enabled(False)
     if arguments.shapes:
         for name in arguments.shapes:
             random_model(arguments.out / name, SHAPES[name], "cuda")
-            if arguments.tokenizer:
-                size = SHAPES[name]["vocab_size"]
-                padded_tokenizer(arguments.out / name, arguments.tokenizer, size)
         return
     for name in ("llama", "qwen2", "qwen3"):
         random_model(arguments.out / name, SHAPES[name], "cpu")

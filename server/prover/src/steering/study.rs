@@ -13,8 +13,9 @@ use super::{Error, Score, Watch};
 use crate::Prover;
 use crate::model::Stop;
 
-/// The strengths of a sweep, unless the user gives others.
-pub const STRENGTHS: [f32; 3] = [0.25, 0.5, 1.0];
+/// The strengths of a sweep, unless the user gives others. They are low because each block's
+/// direction already holds those of the blocks before it.
+pub const STRENGTHS: [f32; 3] = [0.125, 0.25, 0.5];
 /// Answers to each held-out goal.
 const SAMPLES: usize = 8;
 /// The mean of fewer pairs than this is mostly noise.

@@ -54,8 +54,8 @@ enum Command {
     },
     /// Time a request for each record's goal, and print its prompt and raw answers as JSON Lines
     Time {
-        /// Records, as `tiller steer pairs` prints them
-        records: PathBuf,
+        /// Records, as `tiller steer pairs` prints them [default: only time prefill and decoding]
+        records: Option<PathBuf>,
         #[command(flatten)]
         sampling: Sampling,
     },
@@ -173,7 +173,10 @@ pub fn run(Arguments { model, command }: Arguments, file: &ConfigFile) -> anyhow
             ask(&settings, &sampling.request(goal), json)?;
         }
         Command::Check { json } => return check(&settings, json),
-        Command::Time { records, sampling } => {
+        Command::Time { records: None, .. } => {
+            println!("{}", json!(Local::load(&settings)?.speed()?))
+        }
+        Command::Time { records: Some(records), sampling } => {
             let (pairs, model) = (read_pairs(&records)?, Local::load(&settings)?);
             for pair in pairs {
                 println!("{}", json!(model.candidates(&sampling.request(pair.goal))?));

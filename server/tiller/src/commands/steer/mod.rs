@@ -33,6 +33,9 @@ enum Command {
         /// Records with thoughts, plain or Lean-STaR's [default: the bundled pairs]
         #[arg(long, value_name = "FILE")]
         pairs: Option<PathBuf>,
+        /// Leave the vector off, without trying it on held-out goals
+        #[arg(long)]
+        no_sweep: bool,
         #[command(flatten)]
         held_out: HeldOut,
     },
@@ -172,15 +175,21 @@ async fn execute(command: Command, reader: Reader<'_>) -> anyhow::Result<String>
     let study = || Study::open(reader.prover, reader.folder, reader.watch);
     let stored = || Vector::find(&tiller_model::open(settings)?, settings);
     Ok(match command {
-        Command::Build { pairs, held_out } => {
+        Command::Build { pairs, no_sweep, held_out } => {
             let study = study().await?;
             let pairs = reader.pairs(pairs.as_deref(), Split::Training, held_out.limit).await?;
-            let goals = reader.goals(&held_out, Split::Validation).await?;
-            let mut vector = study.build(&pairs).await?;
-            let sweep = study.choose(&mut vector, &goals, &STRENGTHS).await?;
+            let goals = if no_sweep {
+                None
+            } else {
+                Some(reader.goals(&held_out, Split::Validation).await?)
+            };
+            let (mut vector, mut table) = (study.build(&pairs).await?, String::new());
+            if let Some(goals) = goals {
+                let sweep = study.choose(&mut vector, &goals, &STRENGTHS).await?;
+                table = report::sweep(&sweep, goals.len()) + "\n";
+            }
             let path = study.store(&vector)?;
-            let (table, summary) = (report::sweep(&sweep, goals.len()), report::summary(&vector));
-            format!("{table}\n{summary}It is in {}.\n", path.display())
+            format!("{table}{}It is in {}.\n", report::summary(&vector), path.display())
         }
         Command::Inspect { plot } => report::inspect(&stored()?, plot.as_deref())?,
         Command::Sweep { strengths, save, held_out } => {

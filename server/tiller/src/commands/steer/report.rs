@@ -62,8 +62,8 @@ pub fn summary(vector: &Vector) -> String {
     };
     let default = if choice.strength == 0.0 {
         format!(
-            "It is off, since no setting clearly beat no steering.\n\
-             To use the best of them anyway, {}, set `strength` in the [model] table.",
+            "It is off, since no setting has been shown to beat no steering.\n\
+             To try it anyway, with {}, set `strength` in the [model] table.",
             Choice { strength: *best_strength, ..*choice }
         )
     } else {
