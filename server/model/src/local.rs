@@ -170,10 +170,11 @@ impl Local {
         let reader = Reader::new(&self.format, request);
         let tokens = [self.tokens(prompt)?, self.vocabulary.spell(reader.opening())].concat();
         let mut memory = self.memory();
-        let Some(mut stream) = self.fill(&mut memory, &tokens, cancel, &mut |_| {})? else {
+        let Some(stream) = self.fill(&mut memory, &tokens, cancel, &mut |_| {})? else {
             return Ok(());
         };
-        if !stream.sum_all()?.to_scalar::<f32>()?.is_finite() {
+        let mut predictions = self.decoder.predict(&stream)?;
+        if !predictions[0].0.first().is_some_and(|(_, logprob)| logprob.is_finite()) {
             let problem = "the model's numbers are not finite: fetch it again, or lower `strength`";
             return Err(Error::file(&self.checkpoint.path, problem));
         }
@@ -186,16 +187,12 @@ impl Local {
             temperature,
             request.seed,
         );
-        while let Some(batch) = sampler.step(self.decoder.predict(&stream)?, accept) {
-            if cancel.load(Ordering::Relaxed) {
-                break;
-            }
-            stream = self.decoder.forward(
-                &batch,
-                &mut *memory.cache,
-                &self.intervention,
-                &mut |_| {},
-            )?;
+        while let Some(batch) = sampler.step(predictions, accept)
+            && !cancel.load(Ordering::Relaxed)
+        {
+            let (cache, intervention) = (&mut *memory.cache, &self.intervention);
+            let stream = self.decoder.forward(&batch, cache, intervention, &mut |_| {})?;
+            predictions = self.decoder.predict(&stream)?;
         }
         Ok(())
     }

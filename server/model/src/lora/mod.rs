@@ -11,7 +11,6 @@ use safetensors::SafeTensors;
 use crate::checkpoint::{Checkpoint, Config};
 use crate::error::{Error, InFile, Result};
 use crate::files::replace;
-pub use crate::train::{Example, Trainer};
 
 /// The steering paper's baseline.
 const RANK: usize = 8;

@@ -5,9 +5,9 @@ use std::sync::atomic::AtomicBool;
 
 use super::{reference, tiny};
 use crate::Local;
-use crate::lora::{Example, Trainer};
 use crate::settings::{Precision, Settings};
 use crate::steering::{Choice, Means, Pair, Steering, Vector, read_pairs};
+use crate::train::{Example, Trainer};
 
 const LAST_BLOCK: Choice = Choice { layers: [2, 2], strength: 1.0 };
 

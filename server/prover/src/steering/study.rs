@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
-use tiller_model::lora::{Adapter, Example, Trainer};
+use tiller_model::lora::Adapter;
 use tiller_model::steering::{Choice, Means, Pair, Steering, Vector};
+use tiller_model::train::{Example, Trainer};
 use tiller_model::{Checkpoint, Local, Proposal, Request};
 
 use super::{Error, Score, Watch};

@@ -28,7 +28,8 @@ impl Block {
     fn new(inputs: &[f32; GROUP]) -> Self {
         // Magnitudes order as their bits do, and an integer maximum vectorises.
         let peak = inputs.iter().fold(0, |peak, input| input.abs().to_bits().max(peak));
-        let scale = f32::from_bits(peak).max(1e-30) / 127.0;
+        // Unlike a maximum, a sum keeps the NaN of a damaged model.
+        let scale = (f32::from_bits(peak) + 1e-30) / 127.0;
         let inverse = scale.recip();
         let (mut values, mut wide) = ([0; GROUP], [0; GROUP]);
         for i in 0..GROUP {
