@@ -13,10 +13,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from model_shapes import write_model
-
 from lean_project import BINARY, REPOSITORY
 from llama_server import call, llama_server
+from model_shapes import write_model
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WORK = REPOSITORY / "target/bench/model"

@@ -187,7 +187,7 @@ def test_a_stalled_server_is_reported_and_the_next_request_works(
     folder, model_server, config_file, client
 ):
     config_file.write_text(config_file.read_text() + "timeout = 1\n")
-    model_server.tactics = ["exact (fun kept => kept) h"]
+    model_server.tactics = ["xact (fun kept => kept) h"]  # It continues what is typed.
     model_server.may_answer.clear()
     assert "no answer in time" in refusal(folder, "ask", GOAL)
     buffer = client.open(folder.write("example (p : Prop) (h : p) : p := by\n  \n"))

@@ -53,7 +53,9 @@ def test_the_bundled_pairs_are_real_proofs_in_separate_splits(built, folder):
     assert all("⊢" in record["goal"] for record in records)
     splits = {}
     for record in records:
-        assert splits.setdefault(record["source"].split("\n")[0], record["split"]) == record["split"]
+        assert (
+            splits.setdefault(record["source"].split("\n")[0], record["split"]) == record["split"]
+        )
 
 
 def test_a_steered_model_gives_the_editor_its_own_thought_with_a_tactic_that_works(
@@ -69,13 +71,16 @@ def test_a_steered_model_gives_the_editor_its_own_thought_with_a_tactic_that_wor
     steered, plain = thoughts(0.25), thoughts(0)
     assert steered - plain
     prompt = (REPOSITORY / "server/model/src/prompt/few_shot.txt").read_text()
-    own = next(found for found in steered - plain if found.split("\n")[0] not in prompt)
+    assert not any(found.split("\n")[0] in prompt.split("\n") for found in steered)
+    own = min(steered - plain)
     ran = folder.lean(text.replace("  \n", f"  {own}\n  all_goals sorry\n"))
     assert ran.returncode == 0, ran.stdout
 
 
 def test_llama_cpp_with_our_exports_writes_what_we_write(built, folder, configure):
-    model, vector, folded = (folder.root / f"{name}.gguf" for name in ("model", "control", "folded"))
+    model, vector, folded = (
+        folder.root / f"{name}.gguf" for name in ("model", "control", "folded")
+    )
     folder.check("tiller", "model", "convert", "--exact", model)
     folder.check("tiller", "steer", "export", "--strength", "0.5", vector)
     folder.check("tiller", "steer", "export", "--strength", "0.5", "--checkpoint", folded)

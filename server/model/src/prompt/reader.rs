@@ -115,12 +115,21 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Small models like to repeat a thought from the prompt's examples, which is not their own.
+    fn is_copied(&self, thought: &[u8]) -> bool {
+        let mut examples = self.format.template.lines().filter_map(|line| line.strip_prefix("-- "));
+        examples.any(|example| example.as_bytes() == thought.trim_ascii())
+    }
+
     pub fn stage(&self, text: &[u8]) -> Stage<'a> {
         let code = (self.format.style != Style::WholeProof).then(|| self.code(text)).flatten();
         let Some(code) = code else { return Stage::Free };
         let Parts { thought, tactic, stopped } = self.parts(text, code);
         let Some(tactic) = tactic else {
             let thought = &text[thought.unwrap_or_default()];
+            if self.is_copied(thought) {
+                return Stage::Done;
+            }
             let long = thought.len() >= THOUGHT_BYTES.start && thought.ends_with(b".");
             let too_long = thought.len() >= THOUGHT_BYTES.end && str::from_utf8(thought).is_ok();
             return if long || too_long {
@@ -165,6 +174,7 @@ impl<'a> Reader<'a> {
             .filter(|(start, (end, _))| *start < span.end && *end > span.start);
         let logprobs: Vec<_> = within.map(|(_, token)| token.1).collect();
         let logprob = logprobs.iter().sum::<f32>() / logprobs.len().max(1) as f32;
+        let thought = thought.filter(|thought| !self.is_copied(thought.as_bytes()));
         Some(Proposal {
             thought: thought.as_deref().and_then(one_line),
             tactic,

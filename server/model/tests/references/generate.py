@@ -117,7 +117,9 @@ def internlm2(folder: Path) -> None:
         "feed_forward.w3": (inner, hidden),
         "feed_forward.w2": (hidden, inner),
     }
-    shapes = {f"model.layers.{i}.{name}": dims for i in range(layers) for name, dims in block.items()}
+    shapes = {
+        f"model.layers.{i}.{name}": dims for i in range(layers) for name, dims in block.items()
+    }
     shapes |= dict.fromkeys(("model.tok_embeddings", "output"), (vocabulary, hidden))
     shapes["model.norm"] = (hidden,)
     stored = {f"{name}.weight": randomise(name, torch.empty(dims)) for name, dims in shapes.items()}
@@ -126,7 +128,9 @@ def internlm2(folder: Path) -> None:
 
     def apply(name: str, x: torch.Tensor) -> torch.Tensor:
         weight = stored[f"{name}.weight"].float()
-        return x @ weight.T if weight.dim() == 2 else functional.rms_norm(x, (hidden,), weight, 1e-5)
+        return (
+            x @ weight.T if weight.dim() == 2 else functional.rms_norm(x, (hidden,), weight, 1e-5)
+        )
 
     def rotate(x: torch.Tensor) -> torch.Tensor:
         turned = torch.complex(*x.chunk(2, -1)) * torch.exp(1j * angles)
@@ -176,7 +180,9 @@ def sentencepiece_model(folder: Path, space_prefix: bool) -> None:
     write_json(folder / "tokenizer_config.json", {"added_tokens_decoder": marker})
     text = "the next tactic theorem\n" + TEXT
     processor = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
-    write_json(folder / "tokens.json", {"text": text, "tokens": processor.encode(text, add_bos=True)})
+    write_json(
+        folder / "tokens.json", {"text": text, "tokens": processor.encode(text, add_bos=True)}
+    )
 
 
 def write_json(path: Path, value: Any) -> None:
