@@ -47,6 +47,10 @@ impl Poly {
         self.0.last_key_value()
     }
 
+    pub fn get(&self, monomial: &Monomial) -> Option<&Rational> {
+        self.0.get(monomial)
+    }
+
     pub fn coefficient(&self, monomial: &Monomial) -> Rational {
         self.0.get(monomial).cloned().unwrap_or_default()
     }

@@ -1,0 +1,6 @@
+//! Floating-point algorithms. They only propose: nothing here is trusted.
+
+pub mod eigen;
+pub mod interior;
+pub mod lattice;
+pub mod matrix;
