@@ -1,12 +1,21 @@
 //! Proves polynomial and rational inequalities by exact certificates, or refutes them at a point.
-#![allow(dead_code)]
+
+macro_rules! trace {
+    ($($t:tt)*) => { if let Some(start) = crate::TRACE.get() { eprintln!("{:7.1} {}", start.elapsed().as_secs_f64() * 1e3, format!($($t)*)) } };
+}
+pub static TRACE: std::sync::OnceLock<std::time::Instant> = std::sync::OnceLock::new();
 
 mod algebra;
 mod budget;
 mod certificate;
 mod limits;
+mod numeric;
 mod outcome;
 pub mod problem;
+mod program;
+mod refute;
+mod search;
+mod system;
 
 pub use budget::Budget;
 pub use certificate::expr::Expr;
@@ -16,25 +25,22 @@ pub use limits::Limit;
 pub use outcome::{Outcome, Point, Reason};
 pub use problem::Problem;
 
-use algebra::poly::Poly;
+use search::Finding;
 
-/// Completes squares, one variable at a time.
-pub fn solve(problem: &Problem, _budget: &Budget) -> Outcome {
+/// Proves or refutes the problem's goals, or says why it did neither.
+pub fn solve(problem: &Problem, budget: &Budget) -> Outcome {
     let attempt = || {
         let statement = problem.statement()?;
-        let scope = certificate::scope::Scope::new(statement.facts);
-        let none = Reason::NoCertificate { degree: 2 };
-        let value = scope.evaluate(&statement.goals[0].difference()).map_err(|_| none.clone())?;
-        let (mut rest, mut squares) = (value.numerator, Vec::new());
-        for v in 0..statement.atoms.len() {
-            if let Some(pivot) = rest.coefficient_of(v, 2).as_constant().filter(|c| *c > 0) {
-                let (root, weight) = (rest.derivative(v), (pivot * 4u8).recip());
-                rest = &rest - &(&root.pow(2) * &Poly::constant(&weight));
-                squares.push(Expr::of_poly(&root, &statement.atoms).pow(2).scaled(&weight));
+        Ok(match search::search(&statement, budget)? {
+            Finding::Certificate(certificate) => Outcome::Proved(certificate),
+            Finding::Point(values) => {
+                let atoms = problem.atoms.iter().zip(values).zip(&statement.definitions);
+                let assigned: Vec<_> = atoms.filter(|(_, definition)| definition.is_none()).map(|(pair, _)| pair).collect();
+                let is_whole = problem.complete && assigned.iter().all(|(atom, _)| atom.variable);
+                let point = Point(assigned.into_iter().map(|(atom, value)| (atom.text.clone(), value)).collect());
+                if is_whole { Outcome::Counterexample(point) } else { Outcome::Unknown(Reason::Doubtful(point)) }
             }
-        }
-        squares.push(Expr::of_poly(&rest, &statement.atoms));
-        Certificate::check(Step::Sum(Expr::sum(squares)), &scope, &statement.goals).ok_or(none)
+        })
     };
-    attempt().map_or_else(Outcome::Unknown, Outcome::Proved)
+    attempt().unwrap_or_else(Outcome::Unknown)
 }

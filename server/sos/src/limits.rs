@@ -50,13 +50,15 @@ pub fn product(a: &Poly, b: &Poly) -> Result<Poly, Limit> {
     within(product.size(), TERMS, Limit::Terms).map(|()| product)
 }
 
+/// The number of monomials of degree `picks` in `kinds` variables.
+pub fn choices(kinds: usize, picks: usize) -> f64 {
+    (1..=picks).map(|i| (kinds + i - 1) as f64 / i as f64).product()
+}
+
 /// Refuses a power before it is expanded.
 pub fn power(base: &Poly, exponent: u32) -> Result<(), Limit> {
     let exponent = exponent as usize;
     degree(base.degree().max(1) as usize * exponent)?;
-    let choices = |kinds: usize, picks: usize| -> f64 {
-        (1..=picks).map(|i| (kinds + i - 1) as f64 / i as f64).product()
-    };
     let variables = base.variables().count_ones() as usize;
     let by_degree = choices(variables + 1, base.degree() as usize * exponent);
     let terms = choices(base.size(), exponent).min(by_degree);

@@ -62,7 +62,21 @@ pub struct Atom {
     pub variable: bool,
     /// One function's name, with the nodes that it is applied to.
     #[serde(default)]
-    pub definition: Option<BTreeMap<String, Arguments>>,
+    pub definition: Option<BTreeMap<Function, Arguments>>,
+}
+
+/// The functions whose values a counterexample computes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Function {
+    Sqrt,
+    Abs,
+    Max,
+    Min,
+    /// Subtraction of natural numbers.
+    Monus,
+    Quot,
+    Rem,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -95,12 +109,15 @@ pub struct Fact {
 /// A problem in expressions.
 pub struct Statement {
     pub atoms: Vec<Expr>,
-    /// For each atom, its function and arguments if they are known.
-    pub definitions: Vec<Option<(String, Vec<Expr>)>>,
+    /// For each atom, its function and arguments if they are known. A second one may be unused.
+    pub definitions: Vec<Option<(Function, [Expr; 2])>>,
     pub facts: Vec<Pending>,
     /// The facts that a counterexample must satisfy.
     pub hypotheses: Vec<Claim>,
     pub goals: Vec<Claim>,
+    /// The names in scope.
+    pub taken: Vec<String>,
+    pub carrier: Carrier,
 }
 
 /// Reads nodes as trees, with a bound on their size.
@@ -165,16 +182,16 @@ impl Reader<'_> {
         Ok(Claim { lhs: self.term(lhs, 0)?, relation: rel, rhs: self.term(rhs, 0)? })
     }
 
-    fn definition(&mut self, atom: &Atom) -> Result<Option<(String, Vec<Expr>)>, Reason> {
+    fn definition(&mut self, atom: &Atom) -> Result<Option<(Function, [Expr; 2])>, Reason> {
         let Some((function, arguments)) = atom.definition.iter().flatten().next() else {
             return Ok(None);
         };
-        let nodes = match arguments {
-            Arguments::One(node) => std::slice::from_ref(node),
-            Arguments::Several(nodes) => nodes,
-        };
-        let arguments = nodes.iter().map(|&node| self.term(node, 0)).collect::<Result<_, _>>()?;
-        Ok(Some((function.clone(), arguments)))
+        Ok(match (function, arguments) {
+            (Function::Sqrt | Function::Abs, Arguments::One(a)) => Some([self.term(*a, 0)?, Expr::number(0)]),
+            (_, Arguments::Several(nodes)) if let [a, b] = nodes[..] => Some([self.term(a, 0)?, self.term(b, 0)?]),
+            _ => None,
+        }
+        .map(|arguments| (*function, arguments)))
     }
 }
 
@@ -188,24 +205,21 @@ impl Problem {
         if goals.is_empty() {
             return Err(Reason::Malformed);
         }
-        let definitions =
+        let definitions: Vec<_> =
             self.atoms.iter().map(|a| reader.definition(a)).collect::<Result<_, _>>()?;
+        let is_defined = |i: &usize| definitions[*i].is_some();
+        let defined: u64 = (0..atoms.len()).filter(is_defined).map(|i| 1 << i).sum();
         let (mut facts, mut hypotheses) = (Vec::new(), Vec::new());
         for fact in &self.facts {
             let claim = reader.claim(&fact.comparison)?;
             let requires = fact.requires.as_ref().map(|r| reader.claim(r)).transpose()?;
-            // A natural number's sign is a defining fact that a counterexample must respect.
-            if fact.requires.is_none()
-                && (!fact.defining || self.carrier != Carrier::Field || self.only_variables(&claim))
-            {
+            // What defines a function holds of its computed value, which may be irrational.
+            if requires.is_none() && (!fact.defining || claim.difference().atoms() & defined == 0) {
                 hypotheses.push(claim.clone());
             }
             facts.push(Pending { name: fact.name.as_str().into(), claim, requires });
         }
-        Ok(Statement { atoms, definitions, facts, hypotheses, goals })
-    }
-
-    fn only_variables(&self, claim: &Claim) -> bool {
-        matches!(claim.difference(), Expr::Atom(i, _) if self.atoms[i].variable)
+        let (taken, carrier) = (self.taken.clone(), self.carrier);
+        Ok(Statement { atoms, definitions, facts, hypotheses, goals, taken, carrier })
     }
 }

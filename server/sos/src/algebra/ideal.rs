@@ -26,6 +26,11 @@ impl Grading {
         Self { weights: vec![1; variables], roots: 0 }
     }
 
+    /// The weight of a variable that is no root.
+    pub fn unit(&self) -> i32 {
+        self.weights.get(self.roots.trailing_ones() as usize).map_or(1, |weight| *weight)
+    }
+
     pub fn weight(&self, poly: &Poly) -> i32 {
         poly.weights(&self.weights).1
     }

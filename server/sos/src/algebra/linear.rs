@@ -160,6 +160,12 @@ pub fn denominator<'a>(values: impl Iterator<Item = &'a Rational>) -> Integer {
     values.filter(|v| !v.is_integer()).fold(Integer::from(1), |lcm, value| lcm.lcm(value.denom()))
 }
 
+/// The positive number whose removal leaves coprime integers.
+pub fn content<'a>(values: impl Iterator<Item = &'a Rational> + Clone) -> Rational {
+    let above = values.clone().fold(Integer::new(), |gcd, value| gcd.gcd(value.numer()));
+    Rational::from((above.max(1.into()), denominator(values)))
+}
+
 /// The numerator of `value` over a multiple of its denominator.
 pub fn numerator_over(value: &Rational, denominator: &Integer) -> Integer {
     Integer::from(denominator.div_exact_ref(value.denom())) * value.numer()

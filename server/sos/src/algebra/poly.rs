@@ -127,9 +127,7 @@ impl Poly {
 
     /// The positive number whose removal leaves coprime integer coefficients.
     pub fn content(&self) -> Rational {
-        let above = self.0.values().fold(Integer::new(), |gcd, c| gcd.gcd(c.numer()));
-        let below = self.0.values().fold(Integer::from(1), |lcm, c| lcm.lcm(c.denom()));
-        if self.is_zero() { Rational::from(1) } else { Rational::from((above, below)) }
+        super::linear::content(self.0.values())
     }
 
     pub fn primitive(&self) -> Self {
@@ -204,6 +202,22 @@ impl Poly {
         self.terms().map(|(m, c)| (lowered(m), Rational::from(c * m.exponent(v)))).collect()
     }
 
+    /// The rational zeros, in order, of a polynomial in `v` alone whose degree is 1 or 2.
+    pub fn rational_zeros(&self, v: usize) -> Vec<Rational> {
+        let [c, b, a] = [0, 1, 2].map(|e| self.coefficient(&Monomial::ONE.with(v, e)));
+        match self.degree() {
+            1 => vec![-c / b],
+            2 => {
+                let middle = -b / &a / 2u8;
+                let offset = square_root(&(middle.clone().square() - c / a));
+                let mut zeros: Vec<_> = offset.into_iter().flat_map(|d| [middle.clone() - &d, d + &middle]).collect();
+                zeros.dedup();
+                zeros
+            }
+            _ => Vec::new(),
+        }
+    }
+
     pub fn value(&self, point: &[Rational]) -> Rational {
         self.terms().map(|(m, c)| monomial_value(m, point) * c).sum()
     }
@@ -216,7 +230,12 @@ impl Poly {
     }
 }
 
-pub fn monomial_value(monomial: &Monomial, point: &[Rational]) -> Rational {
+pub fn square_root(value: &Rational) -> Option<Rational> {
+    let root = |n: &Integer| n.is_perfect_square().then(|| n.clone().sqrt());
+    Some(Rational::from((root(value.numer())?, root(value.denom())?)))
+}
+
+fn monomial_value(monomial: &Monomial, point: &[Rational]) -> Rational {
     monomial.powers().map(|(v, e)| Rational::from(rug::ops::Pow::pow(&point[v], e))).product()
 }
 

@@ -105,7 +105,8 @@ impl Expr {
     pub fn pow(&self, exponent: u32) -> Self {
         match exponent {
             0 => Self::number(1),
-            _ if exponent == 1 || self.is(1) => self.clone(),
+            1 => self.clone(),
+            _ if let Self::Number(n) = self => Self::Number(rug::ops::Pow::pow(n.clone(), exponent)),
             _ => Self::Power(Arc::new(self.clone()), exponent),
         }
     }
@@ -129,6 +130,14 @@ impl Expr {
             Self::Sum(parts) | Self::Product(parts) => parts,
             Self::Quotient(parts) => &parts[..],
             Self::Power(inner, _) | Self::Hole(inner) => std::slice::from_ref(inner),
+        }
+    }
+
+    /// The set of atoms that occur, as bits.
+    pub(crate) fn atoms(&self) -> u64 {
+        match self {
+            Self::Atom(v, _) => 1 << v,
+            _ => self.children().iter().fold(0, |set, child| set | child.atoms()),
         }
     }
 

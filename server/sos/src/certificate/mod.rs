@@ -108,6 +108,16 @@ pub enum Step {
 }
 
 impl Step {
+    pub(crate) fn have(name: &Arc<str>, claim: &Claim, proof: Self, rest: Self) -> Self {
+        let (name, claim) = (name.clone(), claim.clone());
+        Self::Have { name, claim, proof: Box::new(proof), rest: Box::new(rest) }
+    }
+
+    pub(crate) fn cases(name: &Arc<str>, claim: &Claim, then: Self, otherwise: Self) -> Self {
+        let (name, claim) = (name.clone(), claim.clone());
+        Self::If { name, claim, then: Box::new(then), otherwise: Box::new(otherwise) }
+    }
+
     pub(crate) fn proves(&self, scope: &Scope, goals: &[Claim]) -> bool {
         let each = |steps: &[Self], goals: &[Claim]| {
             let mut pairs = steps.iter().zip(goals.chunks(1));

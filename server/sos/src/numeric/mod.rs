@@ -4,3 +4,4 @@ pub mod eigen;
 pub mod interior;
 pub mod lattice;
 pub mod matrix;
+pub mod newton;

@@ -1,6 +1,7 @@
 //! Semidefinite programs for sums of squares, from the choice of monomials to exact identities.
 
 mod basis;
+mod conjecture;
 mod face;
 mod rounding;
 mod sparsity;
@@ -10,6 +11,7 @@ mod table;
 use rug::Rational;
 
 pub use basis::{Plan, Setting};
+pub use conjecture::{on_basis, refine};
 pub use sparsity::Sparsity;
 pub use squares::ldl;
 pub use table::Program;
