@@ -35,10 +35,19 @@ pub fn solve(problem: &Problem, budget: &Budget) -> Outcome {
             Finding::Certificate(certificate) => Outcome::Proved(certificate),
             Finding::Point(values) => {
                 let atoms = problem.atoms.iter().zip(values).zip(&statement.definitions);
-                let assigned: Vec<_> = atoms.filter(|(_, definition)| definition.is_none()).map(|(pair, _)| pair).collect();
+                let assigned: Vec<_> = atoms
+                    .filter(|(_, definition)| definition.is_none())
+                    .map(|(pair, _)| pair)
+                    .collect();
                 let is_whole = problem.complete && assigned.iter().all(|(atom, _)| atom.variable);
-                let point = Point(assigned.into_iter().map(|(atom, value)| (atom.text.clone(), value)).collect());
-                if is_whole { Outcome::Counterexample(point) } else { Outcome::Unknown(Reason::Doubtful(point)) }
+                let point = Point(
+                    assigned.into_iter().map(|(atom, value)| (atom.text.clone(), value)).collect(),
+                );
+                if is_whole {
+                    Outcome::Counterexample(point)
+                } else {
+                    Outcome::Unknown(Reason::Doubtful(point))
+                }
             }
         })
     };

@@ -187,8 +187,12 @@ impl Reader<'_> {
             return Ok(None);
         };
         Ok(match (function, arguments) {
-            (Function::Sqrt | Function::Abs, Arguments::One(a)) => Some([self.term(*a, 0)?, Expr::number(0)]),
-            (_, Arguments::Several(nodes)) if let [a, b] = nodes[..] => Some([self.term(a, 0)?, self.term(b, 0)?]),
+            (Function::Sqrt | Function::Abs, Arguments::One(a)) => {
+                Some([self.term(*a, 0)?, Expr::number(0)])
+            }
+            (_, Arguments::Several(nodes)) if let [a, b] = nodes[..] => {
+                Some([self.term(a, 0)?, self.term(b, 0)?])
+            }
             _ => None,
         }
         .map(|arguments| (*function, arguments)))

@@ -92,13 +92,18 @@ impl System {
         };
         let keeps = |images: &[usize]| {
             let weights = &self.grading.weights;
-            let is_equation = |image: Poly| self.equations.iter().any(|e| e.ratio(&image).is_some());
+            let is_equation =
+                |image: Poly| self.equations.iter().any(|e| e.ratio(&image).is_some());
             images.iter().zip(weights).all(|(&image, weight)| weights[image] == *weight)
                 && self.target.terms().all(|(m, c)| self.target.get(&m.renamed(images)) == Some(c))
                 && self.equations.iter().all(|equation| is_equation(renamed(equation, images)))
                 && constraints(images).is_some()
         };
         let group = symmetry::group(self.grading.weights.len(), self.polys(), &keeps).into_iter();
-        group.filter_map(|variables| Some(Symmetry { constraints: constraints(&variables)?, variables })).collect()
+        group
+            .filter_map(|variables| {
+                Some(Symmetry { constraints: constraints(&variables)?, variables })
+            })
+            .collect()
     }
 }

@@ -64,7 +64,8 @@ pub struct Ideal {
 
 impl Ideal {
     pub fn new(equations: &[Poly], grading: &Grading, budget: &Budget) -> Self {
-        let mut ideal = Self { grading: grading.clone(), equations: equations.len(), rules: Vec::new() };
+        let mut ideal =
+            Self { grading: grading.clone(), equations: equations.len(), rules: Vec::new() };
         let unit = |i| (0..equations.len()).map(|j| Poly::constant(u8::from(i == j))).collect();
         let mut order: Vec<_> = (0..equations.len()).collect();
         order.sort_by_key(|&i| equations[i].degree());
@@ -83,7 +84,8 @@ impl Ideal {
             }
             let shifts = [a, b].map(|rule| Poly::term(lcm.over(&rule.lead), 1));
             let cancel = |a: &Poly, b: &Poly| &(a * &shifts[0]) - &(b * &shifts[1]);
-            let cofactors = a.cofactors.iter().zip(&b.cofactors).map(|(a, b)| cancel(a, b)).collect();
+            let cofactors =
+                a.cofactors.iter().zip(&b.cofactors).map(|(a, b)| cancel(a, b)).collect();
             ideal.add(&cancel(&a.poly, &b.poly), cofactors, budget);
             if ideal.rules.get(count).is_some_and(|rule| rule.poly.size() > RULE_TERMS) {
                 ideal.rules.pop();
@@ -117,7 +119,8 @@ impl Ideal {
     /// The remainder, and the cofactor of each equation.
     pub fn divide(&self, poly: &Poly, budget: &Budget) -> Option<(Poly, Vec<Poly>)> {
         let mut quotients = vec![Poly::default(); self.rules.len()];
-        let rest = self.rewrite(poly, budget, |rule, shift, factor| quotients[rule].add_term(shift, factor))?;
+        let rest = self
+            .rewrite(poly, budget, |rule, shift, factor| quotients[rule].add_term(shift, factor))?;
         let cofactor = |i: usize| {
             let parts = self.rules.iter().zip(&quotients).map(|(rule, q)| q * &rule.cofactors[i]);
             parts.fold(Poly::default(), |sum, part| &sum + &part)
@@ -126,9 +129,15 @@ impl Ideal {
     }
 
     /// Gives up when the budget is spent or a degree grows past what a monomial holds.
-    fn rewrite(&self, poly: &Poly, budget: &Budget, mut note: impl FnMut(usize, Monomial, Rational)) -> Option<Poly> {
+    fn rewrite(
+        &self,
+        poly: &Poly,
+        budget: &Budget,
+        mut note: impl FnMut(usize, Monomial, Rational),
+    ) -> Option<Poly> {
         let keyed = poly.terms().map(|(m, c)| (self.grading.key(m), c.clone()));
-        let (mut terms, mut rest): (BTreeMap<Key, Rational>, _) = (keyed.collect(), Poly::default());
+        let (mut terms, mut rest): (BTreeMap<Key, Rational>, _) =
+            (keyed.collect(), Poly::default());
         while let Some(((.., m), c)) = terms.pop_last() {
             let rule = self.rules.iter().position(|rule| rule.lead.divides(&m)).filter(|_| c != 0);
             let Some(index) = rule else {
@@ -141,7 +150,8 @@ impl Ideal {
             let Rule { lead, poly, .. } = &self.rules[index];
             let shift = m.over(lead);
             for (n, d) in poly.terms().filter(|(n, _)| *n != lead) {
-                *terms.entry(self.grading.key(&(*n * shift))).or_default() -= Rational::from(&c * d);
+                *terms.entry(self.grading.key(&(*n * shift))).or_default() -=
+                    Rational::from(&c * d);
             }
             note(index, shift, c);
         }

@@ -16,7 +16,11 @@ pub struct Residue(u32);
 impl Residue {
     pub fn of_rational(value: &Rational) -> Self {
         let above = Self::of_integer(value.numer());
-        if value.is_integer() { above } else { above.times(Self::of_integer(value.denom()).inverse()) }
+        if value.is_integer() {
+            above
+        } else {
+            above.times(Self::of_integer(value.denom()).inverse())
+        }
     }
 
     fn of_integer(value: &Integer) -> Self {
@@ -86,7 +90,9 @@ impl Echelon {
             return false;
         }
         let mut vector = vec![Residue(0); rows + rank + 2];
-        column.iter().for_each(|&(row, value)| vector[row] = vector[row].plus_product(value, Residue(1)));
+        column
+            .iter()
+            .for_each(|&(row, value)| vector[row] = vector[row].plus_product(value, Residue(1)));
         (vector[rows], vector[rows + rank + 1]) = (probed, Residue(1));
         for (row, owner) in self.pivots.iter().zip(&self.vectors) {
             let factor = vector[*row];
@@ -109,7 +115,12 @@ impl Echelon {
     }
 
     /// The combination of the columns taken, given here exactly, that makes `target`.
-    pub fn solve(&self, columns: &[Sparse<Rational>], target: &[Rational], budget: &Budget) -> Option<Vec<Rational>> {
+    pub fn solve(
+        &self,
+        columns: &[Sparse<Rational>],
+        target: &[Rational],
+        budget: &Budget,
+    ) -> Option<Vec<Rational>> {
         let below = denominator(columns.iter().flatten().map(|(_, value)| value));
         let whole = |column: &Sparse<Rational>| -> Sparse<Integer> {
             column.iter().map(|(row, value)| (*row, numerator_over(value, &below))).collect()
@@ -142,13 +153,16 @@ impl Echelon {
             }
             next_try = step + 1 + step / 2;
             let Some((above, common)) = reconstruct(&lifted, &modulus) else { continue };
-            let mut error: Vec<_> = target.iter().map(|value| Integer::from(value * &common)).collect();
+            let mut error: Vec<_> =
+                target.iter().map(|value| Integer::from(value * &common)).collect();
             for (column, factor) in columns.iter().zip(&above) {
                 column.iter().for_each(|(row, value)| error[*row] -= value * factor);
             }
             if error.iter().all(Integer::is_zero) {
                 let unit = Rational::from((below, common * scale));
-                return Some(above.into_iter().map(|above| Rational::from(above) * &unit).collect());
+                return Some(
+                    above.into_iter().map(|above| Rational::from(above) * &unit).collect(),
+                );
             }
         }
         None
@@ -174,7 +188,9 @@ pub fn numerator_over(value: &Rational, denominator: &Integer) -> Integer {
 /// Small numerators and a common denominator that have the given residues.
 fn reconstruct(residues: &[Integer], modulus: &Integer) -> Option<(Vec<Integer>, Integer)> {
     let bound = Integer::from(modulus >> 1u32).sqrt();
-    let centred = |residue: &Integer, by: &Integer| Integer::from(residue * by).div_rem_round(modulus.clone()).1;
+    let centred = |residue: &Integer, by: &Integer| {
+        Integer::from(residue * by).div_rem_round(modulus.clone()).1
+    };
     let mut common = Integer::from(1);
     for residue in residues {
         let (mut before, mut now) = (modulus.clone(), centred(residue, &common).abs());

@@ -210,7 +210,8 @@ impl Poly {
             2 => {
                 let middle = -b / &a / 2u8;
                 let offset = square_root(&(middle.clone().square() - c / a));
-                let mut zeros: Vec<_> = offset.into_iter().flat_map(|d| [middle.clone() - &d, d + &middle]).collect();
+                let mut zeros: Vec<_> =
+                    offset.into_iter().flat_map(|d| [middle.clone() - &d, d + &middle]).collect();
                 zeros.dedup();
                 zeros
             }

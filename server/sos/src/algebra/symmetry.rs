@@ -39,8 +39,12 @@ impl Backtracking<'_> {
         }
         for image in from..n {
             let colours = &self.colours;
-            let agrees = |(u, &to): (usize, &usize)| to != image && colours[u][v] == colours[to][image];
-            if v < n && colours[v][v] == colours[image][image] && images.iter().enumerate().all(agrees) {
+            let agrees =
+                |(u, &to): (usize, &usize)| to != image && colours[u][v] == colours[to][image];
+            if v < n
+                && colours[v][v] == colours[image][image]
+                && images.iter().enumerate().all(agrees)
+            {
                 images.push(image);
                 let finished = self.extend(images, 0);
                 images.pop();
@@ -55,7 +59,11 @@ impl Backtracking<'_> {
 
 /// A group of permutations that pass `keeps`, the identity first. Each must also map the
 /// polynomials to one another, up to sign, and fix the variables that occur in none.
-pub fn group<'a>(variables: usize, polys: impl Iterator<Item = &'a Poly>, keeps: &dyn Fn(&[usize]) -> bool) -> Vec<Permutation> {
+pub fn group<'a>(
+    variables: usize,
+    polys: impl Iterator<Item = &'a Poly>,
+    keeps: &dyn Fn(&[usize]) -> bool,
+) -> Vec<Permutation> {
     let mut colours = vec![vec![0u64; variables]; variables];
     for (m, c) in polys.flat_map(Poly::terms) {
         let term = (m.degree(), c.to_f64().abs().to_bits());

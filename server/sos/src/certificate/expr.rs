@@ -106,7 +106,9 @@ impl Expr {
         match exponent {
             0 => Self::number(1),
             1 => self.clone(),
-            _ if let Self::Number(n) = self => Self::Number(rug::ops::Pow::pow(n.clone(), exponent)),
+            _ if let Self::Number(n) = self => {
+                Self::Number(rug::ops::Pow::pow(n.clone(), exponent))
+            }
             _ => Self::Power(Arc::new(self.clone()), exponent),
         }
     }

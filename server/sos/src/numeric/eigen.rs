@@ -28,8 +28,10 @@ fn diagonalize(mut a: Matrix, mut vectors: Matrix) -> (Vec<f64>, Matrix) {
                 break;
             }
             let half = (values[low + 1] - values[low]) / (2.0 * beside[low]);
-            let shift = values[low] - beside[low] / (half + (half * half + 1.0).sqrt().copysign(half));
-            let (mut chased, mut sine, mut cosine, mut moved) = (values[high] - shift, 1.0, 1.0, 0.0);
+            let shift =
+                values[low] - beside[low] / (half + (half * half + 1.0).sqrt().copysign(half));
+            let (mut chased, mut sine, mut cosine, mut moved) =
+                (values[high] - shift, 1.0, 1.0, 0.0);
             for i in (low..high).rev() {
                 let (bulge, kept) = (sine * beside[i], cosine * beside[i]);
                 let length = (bulge * bulge + chased * chased).sqrt();

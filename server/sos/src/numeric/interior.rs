@@ -69,12 +69,14 @@ impl Cone {
     /// Moves to new points, and returns the change of coordinates that makes them equal again.
     fn rescale(&mut self, x: &[f64], z: &[f64]) -> Option<Matrix> {
         let factor = self.unpack(x).cholesky()?;
-        let (squares, vectors) = eigen::decompose(factor.t().times(self.unpack(z).times(&factor).view()));
+        let (squares, vectors) =
+            eigen::decompose(factor.t().times(self.unpack(z).times(&factor).view()));
         if !squares.iter().all(|square| *square > 0.0) {
             return None;
         }
         self.lambda = squares.iter().map(|square| square.sqrt()).collect();
-        let (mut change, mut undo) = (factor.times(&vectors), factor.lower_inverse().t().times(vectors.view()));
+        let (mut change, mut undo) =
+            (factor.times(&vectors), factor.lower_inverse().t().times(vectors.view()));
         for (j, lambda) in self.lambda.iter().enumerate() {
             scale(change.column_mut(j), lambda.sqrt().recip());
             scale(undo.column_mut(j), lambda.sqrt());
@@ -99,7 +101,8 @@ fn transform(columns: &mut [f64], m: usize, change: &Matrix, [full, half]: &mut 
     half.resize(half.len().max(full.len()), 0.0);
     multiply(half, m * n, View::new(full, m * n, n), change.view());
     for j in 0..n {
-        let (out, slice) = (&mut columns[position(0, j) * m..], View::new(&half[j * m * n..], m, n));
+        let (out, slice) =
+            (&mut columns[position(0, j) * m..], View::new(&half[j * m * n..], m, n));
         multiply(out, m, slice, change.view().part(0..n, 0..j + 1));
         scale(&mut out[j * m..][..m], SQRT_2.recip());
     }
@@ -187,7 +190,8 @@ impl Path {
         let (least, most) = self.extremes(&solution);
         if least > MARGIN {
             let solution = combine(&solution, -1.0, &project(&solution));
-            let unscaled = |c: &Cone| c.scaling.times(&c.unpack(&solution)).view().times(c.scaling.t());
+            let unscaled =
+                |c: &Cone| c.scaling.times(&c.unpack(&solution)).view().times(c.scaling.t());
             return Some(Some(self.cones.iter().map(unscaled).collect()));
         }
         let centring = (1.0 - most.max(1.0 - least).max(1.0).recip()).powi(2).max(0.01);

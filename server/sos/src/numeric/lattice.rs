@@ -56,7 +56,8 @@ impl Lattice {
             }
         }
         self.squared_lengths = (0..n).map(|j| dot(r.column(j), r.column(j))).collect();
-        let before = std::mem::replace(&mut self.heights, (0..n).map(|j| r[(j, j)].powi(2)).collect());
+        let before =
+            std::mem::replace(&mut self.heights, (0..n).map(|j| r[(j, j)].powi(2)).collect());
         self.heights.iter().zip(before).map(|(now, before)| now / before).collect()
     }
 

@@ -58,7 +58,8 @@ pub fn multiply(out: &mut [f64], stride: usize, a: View, b: View) {
         }
         return;
     }
-    let fits = |v: View| (v.shape[0] - 1) * v.strides[0] + (v.shape[1] - 1) * v.strides[1] < v.data.len();
+    let fits =
+        |v: View| (v.shape[0] - 1) * v.strides[0] + (v.shape[1] - 1) * v.strides[1] < v.data.len();
     assert!(fits(a) && fits(b) && (n - 1) * stride + m <= out.len());
     let ([ai, aj], [bi, bj]) = (a.strides.map(|s| s as isize), b.strides.map(|s| s as isize));
     let (a, b, c) = (a.data.as_ptr(), b.data.as_ptr(), out.as_mut_ptr());
@@ -90,7 +91,11 @@ impl Matrix {
         Self { rows, columns, data: vec![0.0; rows * columns] }
     }
 
-    pub fn from_fn(rows: usize, columns: usize, mut entry: impl FnMut(usize, usize) -> f64) -> Self {
+    pub fn from_fn(
+        rows: usize,
+        columns: usize,
+        mut entry: impl FnMut(usize, usize) -> f64,
+    ) -> Self {
         let mut data = Vec::with_capacity(rows * columns);
         (0..columns).for_each(|j| data.extend((0..rows).map(|i| entry(i, j))));
         Self { rows, columns, data }

@@ -31,17 +31,24 @@ impl Fit {
         let (mut damping, mut slow) = (0.1, 0);
         for _ in 0..ITERATIONS {
             let error = norm(&errors);
-            if error <= TOLERANCE * size || slow == 8 || m * factor.data.len().max(m) > ENTRIES || budget.is_spent() {
+            if error <= TOLERANCE * size
+                || slow == 8
+                || m * factor.data.len().max(m) > ENTRIES
+                || budget.is_spent()
+            {
                 break;
             }
             let mut jacobian = Matrix::zeros(m, factor.data.len());
             for k in 0..factor.columns {
-                self.pairs.iter().for_each(|&[row, i, j]| jacobian[(row, i + k * factor.rows)] += 2.0 * factor[(j, k)]);
+                self.pairs.iter().for_each(|&[row, i, j]| {
+                    jacobian[(row, i + k * factor.rows)] += 2.0 * factor[(j, k)]
+                });
             }
             let mut products = jacobian.row_products();
             (0..m).for_each(|i| products[(i, i)] += damping * error + 1e-12 * size);
             let whitening = products.inverse_cholesky()?;
-            let step = jacobian.apply_transposed(&whitening.apply_transposed(&whitening.apply(&errors)));
+            let step =
+                jacobian.apply_transposed(&whitening.apply_transposed(&whitening.apply(&errors)));
             let mut next = factor.clone();
             add_multiple(&mut next.data, 1.0, &step);
             let next_errors = self.errors(&next);

@@ -74,7 +74,10 @@ fn directions(system: &System) -> Vec<(Vec<i32>, i32)> {
         };
         let is_homogeneous = |poly: &Poly| poly.weights(weights).0 == poly.weights(weights).1;
         system.equations.iter().all(is_homogeneous)
-            && system.constraints.iter().all(|c| is_homogeneous(&c.poly) || top_is_nonnegative(&c.poly))
+            && system
+                .constraints
+                .iter()
+                .all(|c| is_homogeneous(&c.poly) || top_is_nonnegative(&c.poly))
     };
     let all = subsets.into_iter().flat_map(|subset| [direction(subset, 1), direction(subset, -1)]);
     let with_bound = |weights: Vec<i32>| (system.target.weights(&weights).1, weights);
@@ -89,7 +92,10 @@ impl Setting {
         let whole = inequalities.flat_map(Poly::monomials).map(Monomial::parity);
         // A change of signs may negate an equation.
         let relative = system.equations.iter().flat_map(|equation| {
-            equation.monomials().zip(equation.monomials().skip(1)).map(|(m, n)| m.parity() ^ n.parity())
+            equation
+                .monomials()
+                .zip(equation.monomials().skip(1))
+                .map(|(m, n)| m.parity() ^ n.parity())
         });
         for parity in whole.chain(relative) {
             parities.extend(Some(reduced(&parities, parity)).filter(|parity| *parity != 0));
@@ -127,7 +133,11 @@ impl Setting {
         if top(&self.system.grading.weights) < plan.multiplier {
             return Some(Vec::new());
         }
-        let bounds: Vec<_> = self.directions.iter().map(|(weights, bound)| (&weights[..], bound + top(weights))).collect();
+        let bounds: Vec<_> = self
+            .directions
+            .iter()
+            .map(|(weights, bound)| (&weights[..], bound + top(weights)))
+            .collect();
         let mut blocks = match plan.sparsity {
             None => self.layer(self.weight(plan), plan.depth, &bounds, allowance)?,
             Some(sparsity) => {
@@ -163,7 +173,13 @@ impl Setting {
     }
 
     /// All blocks whose terms have the given weight, or less if the system is not homogeneous.
-    fn layer(&self, weight: i32, depth: usize, bounds: &[(&[i32], i32)], allowance: &mut Allowance) -> Option<Vec<Block>> {
+    fn layer(
+        &self,
+        weight: i32,
+        depth: usize,
+        bounds: &[(&[i32], i32)],
+        allowance: &mut Allowance,
+    ) -> Option<Vec<Block>> {
         let System { constraints, grading, .. } = &self.system;
         let mut products = vec![(Vec::new(), weight, depth)];
         for (i, constraint) in constraints.iter().enumerate().filter(|(_, c)| !c.redundant) {
@@ -180,23 +196,36 @@ impl Setting {
         let mut by_room = BTreeMap::new();
         let mut blocks = Vec::new();
         for (factors, room, _) in products {
-            if self.homogeneous && room % 2 == 1 || self.group.iter().any(|s| s.image(&factors) < factors) {
+            if self.homogeneous && room % 2 == 1
+                || self.group.iter().any(|s| s.image(&factors) < factors)
+            {
                 continue;
             }
             if let std::collections::btree_map::Entry::Vacant(entry) = by_room.entry(room / 2) {
                 entry.insert(self.monomials(room / 2, bounds, allowance.0.isqrt() * 30)?);
             }
-            let room_left = |&(weights, bound): &(&[i32], i32)| bound - self.factor_weight(&factors, weights);
+            let room_left =
+                |&(weights, bound): &(&[i32], i32)| bound - self.factor_weight(&factors, weights);
             let rooms: Vec<_> = bounds.iter().map(room_left).collect();
             let mut classes = BTreeMap::<u64, Vec<Monomial>>::new();
             for m in &by_room[&(room / 2)] {
-                if bounds.iter().zip(&rooms).all(|((weights, _), room)| 2 * m.weight(weights) <= *room) {
+                if bounds
+                    .iter()
+                    .zip(&rooms)
+                    .all(|((weights, _), room)| 2 * m.weight(weights) <= *room)
+                {
                     classes.entry(reduced(&self.parities, m.parity())).or_default().push(*m);
                 }
             }
             for (&class, monomials) in &classes {
-                let image = |s: &Symmetry| reduced(&self.parities, monomials[0].renamed(&s.variables).parity());
-                let is_copy = |s: &Symmetry| image(s) < class && classes.contains_key(&image(s)) && s.image(&factors) == factors;
+                let image = |s: &Symmetry| {
+                    reduced(&self.parities, monomials[0].renamed(&s.variables).parity())
+                };
+                let is_copy = |s: &Symmetry| {
+                    image(s) < class
+                        && classes.contains_key(&image(s))
+                        && s.image(&factors) == factors
+                };
                 if classes.len() == 1 || !self.group.iter().any(is_copy) {
                     allowance.spend(monomials.len().pow(2) / 2)?;
                     blocks.push(Block::squares(factors.clone(), monomials.clone()));
@@ -207,16 +236,25 @@ impl Setting {
     }
 
     /// The standard monomials of a weight, from the greatest, unless there are more than `most`.
-    fn monomials(&self, weight: i32, bounds: &[(&[i32], i32)], most: usize) -> Option<Vec<Monomial>> {
+    fn monomials(
+        &self,
+        weight: i32,
+        bounds: &[(&[i32], i32)],
+        most: usize,
+    ) -> Option<Vec<Monomial>> {
         let weights = &self.system.grading.weights;
-        let upper: Vec<_> = bounds.iter().filter(|(w, _)| w.iter().all(|w| *w >= 0)).take(64).collect();
+        let upper: Vec<_> =
+            bounds.iter().filter(|(w, _)| w.iter().all(|w| *w >= 0)).take(64).collect();
         let mut all = vec![Monomial::ONE];
         for v in members(self.system.variables()) {
             let mut next = 0;
             while let Some(m) = all.get(next).map(|m| *m * Monomial::variable(v)) {
                 next += 1;
                 let fits = m.weight(weights) <= weight && (weights[v] > 0 || m.exponent(v) < 2);
-                if fits && self.ideal.is_standard(&m) && upper.iter().all(|(w, bound)| 2 * m.weight(w) <= *bound) {
+                if fits
+                    && self.ideal.is_standard(&m)
+                    && upper.iter().all(|(w, bound)| 2 * m.weight(w) <= *bound)
+                {
                     all.push(m);
                 }
                 if all.len() > most {
@@ -237,11 +275,16 @@ impl Setting {
         blocks.retain(|block| {
             let strict = block.factors.iter().all(|&i| constraints[i].strict);
             let before = terms.len();
-            let monomials = block.monomials.iter().filter(|m| strict && m.variables() & !positive == 0);
+            let monomials =
+                block.monomials.iter().filter(|m| strict && m.variables() & !positive == 0);
             terms.extend(monomials.map(|m| (block.factors.clone(), *m)));
             block.monomials.len() > 1 || terms.len() == before
         });
-        for (i, c) in constraints.iter().enumerate().filter(|(_, c)| c.strict && c.poly.as_variable().is_none()) {
+        for (i, c) in constraints
+            .iter()
+            .enumerate()
+            .filter(|(_, c)| c.strict && c.poly.as_variable().is_none())
+        {
             let own = grading.weight(&c.poly).max(1);
             let powers = (1..=weight / own).filter(|k| !self.homogeneous || k * own == weight);
             terms.extend(powers.map(|k| (vec![i; k as usize], Monomial::ONE)));
@@ -252,7 +295,10 @@ impl Setting {
         };
         terms.sort_by_cached_key(least);
         terms.dedup_by_key(|term| least(term));
-        terms.into_iter().map(|(factors, m)| Block { witnesses: Some(need), ..Block::squares(factors, vec![m]) }).collect()
+        terms
+            .into_iter()
+            .map(|(factors, m)| Block { witnesses: Some(need), ..Block::squares(factors, vec![m]) })
+            .collect()
     }
 
     /// A power of each variable, all of them needed, so that the sum vanishes only at the origin.
@@ -260,15 +306,22 @@ impl Setting {
         let System { constraints, grading, .. } = &self.system;
         let is_first = |&v: &usize| self.group.iter().all(|s| s.variables[v] >= v);
         let power = |v: usize| {
-            let exponent = Some(weight / grading.weights[v]).filter(|e| e * grading.weights[v] == weight)?;
+            let exponent =
+                Some(weight / grading.weights[v]).filter(|e| e * grading.weights[v] == weight)?;
             let factors = match exponent % 2 {
                 0 => Vec::new(),
                 _ => vec![constraints.iter().position(|c| c.poly.as_variable() == Some(v))?],
             };
             let monomials = vec![Monomial::ONE.with(v, exponent as u32 / 2)];
-            Some(Block { witnesses: Some(STRICTNESS + 1 + v), ..Block::squares(factors, monomials) })
+            Some(Block {
+                witnesses: Some(STRICTNESS + 1 + v),
+                ..Block::squares(factors, monomials)
+            })
         };
-        members(self.system.variables() & !grading.roots).filter(is_first).filter_map(power).collect()
+        members(self.system.variables() & !grading.roots)
+            .filter(is_first)
+            .filter_map(power)
+            .collect()
     }
 }
 

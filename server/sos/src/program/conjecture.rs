@@ -20,7 +20,12 @@ const MONOMIALS: usize = 150;
 const SHIFTS: [f64; 4] = [1e-3, 1e-6, 1e-9, 1e-12];
 
 /// Exact squares near the squares of `roots`, after Gauss–Newton refinement if asked.
-pub fn refine(target: &Poly, roots: &[Vec<(Monomial, f64)>], gauss_newton: bool, budget: &Budget) -> Option<Squares> {
+pub fn refine(
+    target: &Poly,
+    roots: &[Vec<(Monomial, f64)>],
+    gauss_newton: bool,
+    budget: &Budget,
+) -> Option<Squares> {
     let monomials = roots.iter().flatten().map(|(m, _)| *m).collect();
     with_program(target, monomials, budget, |program| {
         let monomials = &program.blocks[0].monomials;
@@ -44,15 +49,31 @@ pub fn on_basis(target: &Poly, basis: &[Monomial], budget: &Budget) -> Option<Sq
     with_program(target, basis.to_vec(), budget, |program| program.solve(budget))
 }
 
-fn with_program(target: &Poly, mut monomials: Vec<Monomial>, budget: &Budget, solve: impl FnOnce(&Program) -> Option<Identity>) -> Option<Squares> {
+fn with_program(
+    target: &Poly,
+    mut monomials: Vec<Monomial>,
+    budget: &Budget,
+    solve: impl FnOnce(&Program) -> Option<Identity>,
+) -> Option<Squares> {
     monomials.sort_by(|a, b| b.cmp(a));
     monomials.dedup();
-    if monomials.len() > MONOMIALS || monomials.iter().any(|m| m.degree() as usize > crate::limits::DEGREE) {
+    if monomials.len() > MONOMIALS
+        || monomials.iter().any(|m| m.degree() as usize > crate::limits::DEGREE)
+    {
         return None;
     }
     let setting = Setting::new(System::unconstrained(target.clone()), budget);
-    let one = Block { multiplies: true, witnesses: Some(STRICTNESS + 1), ..Block::squares(Vec::new(), vec![Monomial::ONE]) };
-    let program = Program::new(&setting, &setting.group[..1], vec![Block::squares(Vec::new(), monomials), one], budget)?;
+    let one = Block {
+        multiplies: true,
+        witnesses: Some(STRICTNESS + 1),
+        ..Block::squares(Vec::new(), vec![Monomial::ONE])
+    };
+    let program = Program::new(
+        &setting,
+        &setting.group[..1],
+        vec![Block::squares(Vec::new(), monomials), one],
+        budget,
+    )?;
     program.cost()?;
     let Identity { multiplier, terms } = solve(&program)?;
     Some(terms.into_iter().map(|term| (term.weight / &multiplier[0].weight, term.root)).collect())
@@ -83,21 +104,28 @@ impl Program<'_> {
         let trace: f64 = (0..n).map(|i| gram[(i, i)]).sum();
         let (mut lattice, mut previous) = (Lattice::new(n), None);
         for shift in SHIFTS {
-            let shifted = Matrix::from_fn(n, n, |i, j| gram[(i, j)] + f64::from(i == j) * shift * trace);
+            let shifted =
+                Matrix::from_fn(n, n, |i, j| gram[(i, j)] + f64::from(i == j) * shift * trace);
             let growth = lattice.reduce(&shifted.inverse_cholesky()?);
             let rank = growth.iter().rposition(|growth| *growth < 10.0).map_or(0, |i| i + 1);
-            if shift == SHIFTS[0] || rank == 0 || previous.replace(rank) == Some(rank) && rank == n {
+            if shift == SHIFTS[0] || rank == 0 || previous.replace(rank) == Some(rank) && rank == n
+            {
                 continue;
             }
             // Within the cone, the monomials themselves keep the equations sparse.
             let whole = Lattice::new(n);
             let lattice = if rank == n { &whole } else { &lattice };
-            let face = Face { parts: vec![part.restricted(lattice, rank)?, one.restricted(&Lattice::new(1), 1)?] };
+            let face = Face {
+                parts: vec![part.restricted(lattice, rank)?, one.restricted(&Lattice::new(1), 1)?],
+            };
             let vectors = lattice.basis.view().part(0..n, 0..rank);
             let whitening = vectors.t().times(vectors).inverse_cholesky()?;
             let coordinates = whitening.t().times(whitening.view()).view().times(vectors.t());
-            let grams = [coordinates.times(&gram).view().times(coordinates.t()), Matrix::diagonal(&[1.0])];
-            let rounded = self.equations(&face, budget).and_then(|equations| self.round(&face, &equations, &grams, budget));
+            let grams =
+                [coordinates.times(&gram).view().times(coordinates.t()), Matrix::diagonal(&[1.0])];
+            let rounded = self
+                .equations(&face, budget)
+                .and_then(|equations| self.round(&face, &equations, &grams, budget));
             if rounded.is_some() {
                 return rounded;
             }

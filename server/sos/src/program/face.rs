@@ -45,9 +45,12 @@ pub struct Equations {
 }
 
 /// Adds up the values that share an index.
-pub fn merged<T: Copy + Default + PartialEq + std::ops::AddAssign>(mut entries: Sparse<T>) -> Sparse<T> {
+pub fn merged<T: Copy + Default + PartialEq + std::ops::AddAssign>(
+    mut entries: Sparse<T>,
+) -> Sparse<T> {
     entries.sort_unstable_by_key(|(index, _)| *index);
-    entries.dedup_by(|later, earlier| (later.0 == earlier.0).then(|| earlier.1 += later.1).is_some());
+    entries
+        .dedup_by(|later, earlier| (later.0 == earlier.0).then(|| earlier.1 += later.1).is_some());
     entries.retain(|(_, value)| *value != T::default());
     entries
 }
@@ -56,13 +59,19 @@ impl Part {
     /// The combination of the vectors with these whole coefficients, if its own stay small.
     pub fn combination(&self, coefficients: &[f64]) -> Option<Vector> {
         let used = coefficients.iter().zip(&self.vectors).filter(|(factor, _)| **factor != 0.0);
-        let entries = used.flat_map(|(&factor, vector)| vector.iter().map(move |&(i, value)| (i, factor as i128 * i128::from(value))));
-        merged(entries.collect()).into_iter().map(|(i, value)| (value.abs() < 1 << 48).then_some((i, value as i64))).collect()
+        let entries = used.flat_map(|(&factor, vector)| {
+            vector.iter().map(move |&(i, value)| (i, factor as i128 * i128::from(value)))
+        });
+        merged(entries.collect())
+            .into_iter()
+            .map(|(i, value)| (value.abs() < 1 << 48).then_some((i, value as i64)))
+            .collect()
     }
 
     /// The part spanned by the first `count` vectors of a lattice.
     pub fn restricted(&self, lattice: &Lattice, count: usize) -> Option<Self> {
-        let vectors = (0..count).map(|j| self.combination(lattice.basis.column(j))).collect::<Option<_>>()?;
+        let vectors =
+            (0..count).map(|j| self.combination(lattice.basis.column(j))).collect::<Option<_>>()?;
         let sizes = lattice.squared_lengths[..count].iter().map(|length| length.recip()).collect();
         Some(Self { block: self.block, vectors, sizes })
     }
@@ -89,11 +98,21 @@ impl Face {
     /// The face without the last vectors of each lattice, whose heights grow at these rates.
     pub fn without_growing(&self, lattices: &[Lattice], rates: &[Vec<f64>]) -> Option<Self> {
         let kept = |limit: f64| -> Vec<usize> {
-            rates.iter().map(|rates| rates.iter().rposition(|rate| *rate < limit).map_or(0, |i| i + 1)).collect()
+            rates
+                .iter()
+                .map(|rates| rates.iter().rposition(|rate| *rate < limit).map_or(0, |i| i + 1))
+                .collect()
         };
-        let counts = GROWING.into_iter().map(kept).find(|counts| counts.iter().sum::<usize>() < self.order())?;
+        let counts = GROWING
+            .into_iter()
+            .map(kept)
+            .find(|counts| counts.iter().sum::<usize>() < self.order())?;
         let left = self.parts.iter().zip(lattices).zip(counts).filter(|(_, count)| *count > 0);
-        Some(Self { parts: left.map(|((part, lattice), count)| part.restricted(lattice, count)).collect::<Option<_>>()? })
+        Some(Self {
+            parts: left
+                .map(|((part, lattice), count)| part.restricted(lattice, count))
+                .collect::<Option<_>>()?,
+        })
     }
 }
 
@@ -104,13 +123,18 @@ impl Program<'_> {
         for (block, alive) in self.alive.iter().enumerate().filter(|(_, alive)| !alive.is_empty()) {
             let mut spaces: Vec<Vec<Vector>> = vec![alive.iter().map(|&i| vec![(i, 1)]).collect()];
             for images in self.involutions(block) {
-                spaces = spaces.iter().flat_map(|space| [1, -1].map(|sign| eigenspace(space, &images, sign))).collect();
+                spaces = spaces
+                    .iter()
+                    .flat_map(|space| [1, -1].map(|sign| eigenspace(space, &images, sign)))
+                    .collect();
                 spaces.retain(|space| !space.is_empty());
             }
             for vectors in spaces {
                 let size = |vector: &Vector| {
-                    let square = &self.products[self.tables[block][position(vector[0].0, vector[0].0)]];
-                    let largest = square.floats.iter().map(|(_, value)| value.abs()).reduce(f64::max);
+                    let square =
+                        &self.products[self.tables[block][position(vector[0].0, vector[0].0)]];
+                    let largest =
+                        square.floats.iter().map(|(_, value)| value.abs()).reduce(f64::max);
                     (largest.unwrap_or(1.0) * vector.len() as f64).recip()
                 };
                 parts.push(Part { block, sizes: vectors.iter().map(size).collect(), vectors });
@@ -121,19 +145,26 @@ impl Program<'_> {
 
     /// Independent commuting involutions, as permutations of a block's monomials.
     fn involutions(&self, block: usize) -> Vec<Vec<usize>> {
-        let (factors, monomials, alive) = (&self.blocks[block].factors, &self.blocks[block].monomials, &self.alive[block]);
+        let (factors, monomials, alive) =
+            (&self.blocks[block].factors, &self.blocks[block].monomials, &self.alive[block]);
         let after = |a: &[usize], b: &[usize]| -> Vec<usize> { b.iter().map(|&v| a[v]).collect() };
         let (mut generated, mut chosen) = (vec![self.group[0].variables.clone()], Vec::new());
-        for symmetry in self.group.iter().filter(|s| alive.len() > 1 && s.image(factors) == *factors) {
+        for symmetry in
+            self.group.iter().filter(|s| alive.len() > 1 && s.image(factors) == *factors)
+        {
             let own = &symmetry.variables;
             let commutes = generated.iter().all(|other| after(own, other) == after(other, own));
             if !commutes || after(own, own) != generated[0] || generated.contains(own) {
                 continue;
             }
-            let find = |m: &Monomial| monomials.binary_search_by(|other| m.renamed(own).cmp(other)).ok();
+            let find =
+                |m: &Monomial| monomials.binary_search_by(|other| m.renamed(own).cmp(other)).ok();
             let images: Option<Vec<_>> = monomials.iter().map(find).collect();
-            if let Some(images) = images.filter(|images| alive.iter().all(|&i| alive.binary_search(&images[i]).is_ok())) {
-                generated.extend(generated.iter().map(|other| after(own, other)).collect::<Vec<_>>());
+            if let Some(images) = images
+                .filter(|images| alive.iter().all(|&i| alive.binary_search(&images[i]).is_ok()))
+            {
+                generated
+                    .extend(generated.iter().map(|other| after(own, other)).collect::<Vec<_>>());
                 chosen.push(images);
             }
         }
@@ -151,7 +182,12 @@ impl Program<'_> {
 
     /// Whether the multiplier vanishes. Strictness may only seem to, since its margin can be tiny.
     pub(super) fn is_hopeless(&self, face: &Face, rates: &[Vec<f64>]) -> bool {
-        let witnesses = || face.parts.iter().zip(rates).filter_map(|(part, rates)| Some((self.need(part)?, rates[0])));
+        let witnesses = || {
+            face.parts
+                .iter()
+                .zip(rates)
+                .filter_map(|(part, rates)| Some((self.need(part)?, rates[0])))
+        };
         let vanishes = |need: usize| witnesses().all(|(own, rate)| own != need || rate > VANISHING);
         witnesses().any(|(need, _)| need != STRICTNESS && vanishes(need))
     }
@@ -159,21 +195,30 @@ impl Program<'_> {
     /// The product of two vectors of a block, in the program's products.
     pub(super) fn column(&self, block: usize, u: &Vector, v: &Vector, times: i128) -> Sparse<i128> {
         let table = &self.tables[block];
-        let pairs = u.iter().flat_map(|&(i, a)| v.iter().map(move |&(j, b)| (table[position(i, j)], times * i128::from(a) * i128::from(b))));
+        let pairs = u.iter().flat_map(|&(i, a)| {
+            v.iter()
+                .map(move |&(j, b)| (table[position(i, j)], times * i128::from(a) * i128::from(b)))
+        });
         merged(pairs.collect())
     }
 
     pub(super) fn residues(&self, column: &Sparse<i128>) -> Sparse<Residue> {
         let times = |&(product, factor): &(usize, i128)| {
             let factor = Residue::of(factor);
-            self.products[product].residues.iter().map(move |(row, value)| (*row, value.times(factor)))
+            self.products[product]
+                .residues
+                .iter()
+                .map(move |(row, value)| (*row, value.times(factor)))
         };
         column.iter().flat_map(times).collect()
     }
 
     pub(super) fn exact(&self, column: &Sparse<i128>) -> Sparse<Rational> {
         let times = |&(product, factor): &(usize, i128)| {
-            self.products[product].exact.iter().map(move |(row, value)| (*row, Rational::from(value * factor)))
+            self.products[product]
+                .exact
+                .iter()
+                .map(move |(row, value)| (*row, Rational::from(value * factor)))
         };
         column.iter().flat_map(times).collect()
     }
@@ -183,10 +228,21 @@ impl Program<'_> {
         let (mut columns, mut order) = (Vec::new(), Vec::new());
         for part in &face.parts {
             for (i, j) in triangle(part.vectors.len()) {
-                let column = self.column(part.block, &part.vectors[i], &part.vectors[j], if i == j { 1 } else { 2 });
+                let column = self.column(
+                    part.block,
+                    &part.vectors[i],
+                    &part.vectors[j],
+                    if i == j { 1 } else { 2 },
+                );
                 // Short columns with small numbers leave small denominators.
-                let lengths = column.iter().map(|(product, factor)| self.products[*product].floats.len() as f64 * (*factor as f64).abs());
-                let place = (self.need(part), self.blocks[part.block].multiplies, lengths.sum::<f64>() as u64);
+                let lengths = column.iter().map(|(product, factor)| {
+                    self.products[*product].floats.len() as f64 * (*factor as f64).abs()
+                });
+                let place = (
+                    self.need(part),
+                    self.blocks[part.block].multiplies,
+                    lengths.sum::<f64>() as u64,
+                );
                 order.push((place, columns.len()));
                 columns.push(column);
                 if i == j && budget.is_spent() {
@@ -214,7 +270,9 @@ impl Program<'_> {
         let mut places = vec![None; self.rows];
         pivots.iter().enumerate().for_each(|(place, &row)| places[row] = Some(place));
         let mut count = pivots.len();
-        for (row, _) in columns.iter().flatten().flat_map(|(product, _)| &self.products[*product].floats) {
+        for (row, _) in
+            columns.iter().flatten().flat_map(|(product, _)| &self.products[*product].floats)
+        {
             places[*row].get_or_insert_with(|| (count, count += 1).0);
         }
         let mut matrix = Matrix::zeros(count, columns.len());
@@ -229,7 +287,8 @@ impl Program<'_> {
             return matrix;
         }
         let mut rng = fastrand::Rng::with_seed(0);
-        let mixed = |i, j| if j < pivots.len() { f64::from(i == j) } else { f64::from(rng.i8(..)) / 512.0 };
+        let mixed =
+            |i, j| if j < pivots.len() { f64::from(i == j) } else { f64::from(rng.i8(..)) / 512.0 };
         Matrix::from_fn(pivots.len(), count, mixed).times(&matrix)
     }
 }

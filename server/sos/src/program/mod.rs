@@ -53,29 +53,47 @@ impl Program<'_> {
     fn descend(&self, face: &Face, allowed: &mut usize, budget: &Budget) -> Option<Identity> {
         *allowed = allowed.checked_sub(1)?;
         let equations = self.equations(face, budget)?;
-        let mut path = Path::new(self.floats(&equations.columns, &equations.echelon.pivots), &face.sizes());
-        let mut lattices: Vec<_> = face.parts.iter().map(|part| Lattice::new(part.vectors.len())).collect();
+        let mut path =
+            Path::new(self.floats(&equations.columns, &equations.echelon.pivots), &face.sizes());
+        let mut lattices: Vec<_> =
+            face.parts.iter().map(|part| Lattice::new(part.vectors.len())).collect();
         let mut tried = Vec::new();
         for gap in GAPS {
             let before = path.gap();
             let progress = path.follow(gap, budget);
-            trace!("    order {} rank {} gap {:.0e} {}", face.order(), equations.echelon.pivots.len(), path.gap(), match progress { Progress::Interior(_) => "interior", Progress::Stalled => "stalled", _ => "" });
+            trace!(
+                "    order {} rank {} gap {:.0e} {}",
+                face.order(),
+                equations.echelon.pivots.len(),
+                path.gap(),
+                match progress {
+                    Progress::Interior(_) => "interior",
+                    Progress::Stalled => "stalled",
+                    _ => "",
+                }
+            );
             if let Progress::Interior(grams) = progress {
                 return self.round(face, &equations, &grams, budget);
             }
             let shrinkage = before / path.gap();
             if shrinkage > 30.0 && !budget.is_spent() {
                 let rate = |growth: &f64| growth.ln() / shrinkage.ln();
-                let reduce = |(lattice, factor): (&mut Lattice, _)| lattice.reduce(&factor).iter().map(rate).collect();
-                let rates: Vec<Vec<f64>> = lattices.iter_mut().zip(path.inverse_factors()).map(reduce).collect();
+                let reduce = |(lattice, factor): (&mut Lattice, _)| {
+                    lattice.reduce(&factor).iter().map(rate).collect()
+                };
+                let rates: Vec<Vec<f64>> =
+                    lattices.iter_mut().zip(path.inverse_factors()).map(reduce).collect();
                 if gap == GAPS[0] {
                     continue;
                 }
                 if self.is_hopeless(face, &rates) {
                     return None;
                 }
-                let smaller = face.without_growing(&lattices, &rates).filter(|face| self.has_witnesses(face));
-                if let Some(smaller) = smaller.filter(|smaller| !tried.contains(&smaller.fingerprint())) {
+                let smaller =
+                    face.without_growing(&lattices, &rates).filter(|face| self.has_witnesses(face));
+                if let Some(smaller) =
+                    smaller.filter(|smaller| !tried.contains(&smaller.fingerprint()))
+                {
                     tried.push(smaller.fingerprint());
                     if let Some(identity) = self.descend(&smaller, allowed, budget) {
                         return Some(identity);

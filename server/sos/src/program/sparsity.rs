@@ -26,7 +26,8 @@ pub fn cliques(target: &Poly, sparsity: Sparsity) -> Option<Vec<Vec<Monomial>>> 
     }
     let all_meet = |m: &Monomial| members(m.variables()).all(|v| m.variables() & !met[v] == 0);
     let is_term = |m: &Monomial| target.get(m).is_some();
-    let mut basis: Vec<_> = target.monomials().filter(|m| m.parity() == 0).map(Monomial::half).collect();
+    let mut basis: Vec<_> =
+        target.monomials().filter(|m| m.parity() == 0).map(Monomial::half).collect();
     if basis.len() > LARGEST_BASIS {
         return None;
     }
@@ -38,7 +39,8 @@ pub fn cliques(target: &Poly, sparsity: Sparsity) -> Option<Vec<Vec<Monomial>>> 
         let mut made = basis.iter().map(|other| *other * *m).filter(is_term);
         made.any(|term| sparsity == Sparsity::Variables || !products.contains(&term))
     };
-    let added: Vec<_> = midpoints.map(Monomial::half).filter(is_useful).take(LARGEST_BASIS).collect();
+    let added: Vec<_> =
+        midpoints.map(Monomial::half).filter(is_useful).take(LARGEST_BASIS).collect();
     basis.extend(added);
     basis.sort_by(|a, b| b.cmp(a));
 
@@ -46,7 +48,8 @@ pub fn cliques(target: &Poly, sparsity: Sparsity) -> Option<Vec<Vec<Monomial>>> 
         Sparsity::Terms => is_term(&product),
         Sparsity::Variables => all_meet(&product),
     };
-    let neighbours = |i: usize| (0..basis.len()).filter(|&j| j != i && linked(basis[i] * basis[j])).collect();
+    let neighbours =
+        |i: usize| (0..basis.len()).filter(|&j| j != i && linked(basis[i] * basis[j])).collect();
     let cliques = chordal_cliques((0..basis.len()).map(neighbours).collect())?;
     Some(cliques.into_iter().map(|clique| clique.into_iter().map(|i| basis[i]).collect()).collect())
 }

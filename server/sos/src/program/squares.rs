@@ -22,7 +22,8 @@ pub fn ldl(basis: &[Poly], gram: &[Rational], budget: &Budget) -> Option<Squares
     let mut entries: Vec<_> = gram.iter().map(|entry| numerator_over(entry, &below)).collect();
     let (mut squares, mut previous) = (Squares::new(), Integer::from(1));
     for k in 0..basis.len() {
-        let row: Vec<_> = (k..basis.len()).map(|j| std::mem::take(&mut entries[position(k, j)])).collect();
+        let row: Vec<_> =
+            (k..basis.len()).map(|j| std::mem::take(&mut entries[position(k, j)])).collect();
         if row.iter().all(Integer::is_zero) {
             continue;
         }
@@ -41,7 +42,9 @@ pub fn ldl(basis: &[Poly], gram: &[Rational], budget: &Budget) -> Option<Squares
             }
         }
         let mut root = Poly::default();
-        row.iter().zip(&basis[k..]).for_each(|(factor, poly)| root.add_multiple(&factor.into(), Monomial::ONE, poly));
+        row.iter()
+            .zip(&basis[k..])
+            .for_each(|(factor, poly)| root.add_multiple(&factor.into(), Monomial::ONE, poly));
         squares.push((Rational::from((1, previous * &row[0] * &below)), root));
         previous = row[0].clone();
     }
@@ -63,10 +66,16 @@ impl Program<'_> {
     }
 
     /// The identity with these Gram matrices on the parts of a face.
-    pub(super) fn identity(&self, face: &Face, triangles: &[&[Rational]], budget: &Budget) -> Option<Identity> {
+    pub(super) fn identity(
+        &self,
+        face: &Face,
+        triangles: &[&[Rational]],
+        budget: &Budget,
+    ) -> Option<Identity> {
         let mut squares = vec![Squares::new(); self.blocks.len()];
         for (part, gram) in face.parts.iter().zip(triangles) {
-            let basis: Vec<_> = part.vectors.iter().map(|vector| self.poly(part.block, vector)).collect();
+            let basis: Vec<_> =
+                part.vectors.iter().map(|vector| self.poly(part.block, vector)).collect();
             squares[part.block].extend(ldl(&basis, gram, budget)?);
         }
         Some(self.spread(squares))
@@ -78,14 +87,22 @@ impl Program<'_> {
         for (block, squares) in self.blocks.iter().zip(squares) {
             let squares = gathered(squares);
             for symmetry in self.group {
-                let images = squares.iter().map(|(weight, root)| (weight.clone(), renamed(root, &symmetry.variables)));
-                sums.entry((block.multiplies, symmetry.image(&block.factors))).or_default().extend(images);
+                let images = squares
+                    .iter()
+                    .map(|(weight, root)| (weight.clone(), renamed(root, &symmetry.variables)));
+                sums.entry((block.multiplies, symmetry.image(&block.factors)))
+                    .or_default()
+                    .extend(images);
             }
         }
         let mut identity = Identity::default();
         for ((multiplies, factors), squares) in sums {
             let terms = if multiplies { &mut identity.multiplier } else { &mut identity.terms };
-            terms.extend(gathered(squares).into_iter().map(|(weight, root)| Term { weight, factors: factors.clone(), root }));
+            terms.extend(gathered(squares).into_iter().map(|(weight, root)| Term {
+                weight,
+                factors: factors.clone(),
+                root,
+            }));
         }
         identity
     }

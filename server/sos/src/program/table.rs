@@ -55,7 +55,8 @@ impl Rows<'_> {
         }
         let (ideal, number) = (&self.setting.ideal, self.means.len());
         let images = self.group.iter().map(|symmetry| monomial.renamed(&symmetry.variables));
-        let orbit: Vec<_> = images.filter(|image| self.orbits.insert(*image, number).is_none()).collect();
+        let orbit: Vec<_> =
+            images.filter(|image| self.orbits.insert(*image, number).is_none()).collect();
         self.standard_orbits += usize::from(orbit.iter().all(|m| ideal.is_standard(m)));
         let mut row = |m: &Monomial| {
             let next = self.numbers.len();
@@ -75,13 +76,18 @@ impl Rows<'_> {
         let mut exact = Sparse::new();
         for (m, c) in poly.terms() {
             let mean = self.mean(*m * shift, budget)?.iter();
-            exact.extend(mean.map(|(row, value)| (*row, if *value == 1 { c.clone() } else { Rational::from(c * value) })));
+            exact.extend(mean.map(|(row, value)| {
+                (*row, if *value == 1 { c.clone() } else { Rational::from(c * value) })
+            }));
         }
         exact.sort_by_key(|(row, _)| *row);
-        exact.dedup_by(|later, earlier| (later.0 == earlier.0).then(|| earlier.1 += &later.1).is_some());
+        exact.dedup_by(|later, earlier| {
+            (later.0 == earlier.0).then(|| earlier.1 += &later.1).is_some()
+        });
         exact.retain(|(_, value)| *value != 0);
         let floats = exact.iter().map(|(row, value)| (*row, value.to_f64())).collect();
-        let residues = exact.iter().map(|(row, value)| (*row, Residue::of_rational(value))).collect();
+        let residues =
+            exact.iter().map(|(row, value)| (*row, Residue::of_rational(value))).collect();
         Some(Product { exact, floats, residues })
     }
 }
@@ -95,13 +101,19 @@ impl Setting {
 }
 
 impl<'a> Program<'a> {
-    pub(super) fn new(setting: &'a Setting, group: &'a [Symmetry], blocks: Vec<Block>, budget: &Budget) -> Option<Self> {
+    pub(super) fn new(
+        setting: &'a Setting,
+        group: &'a [Symmetry],
+        blocks: Vec<Block>,
+        budget: &Budget,
+    ) -> Option<Self> {
         let (orbits, means, numbers) = Default::default();
         let mut rows = Rows { setting, group, orbits, means, numbers, standard_orbits: 0 };
         let (mut tables, mut products) = (Vec::new(), Vec::new());
         for block in &blocks {
             let start = if block.multiplies { -&setting.system.target } else { Poly::constant(1) };
-            let poly = block.factors.iter().fold(start, |p, &i| &p * &setting.system.constraints[i].poly);
+            let poly =
+                block.factors.iter().fold(start, |p, &i| &p * &setting.system.constraints[i].poly);
             let mut known = FxHashMap::default();
             let mut table = Vec::new();
             for (i, j) in triangle(block.monomials.len()) {
@@ -118,9 +130,14 @@ impl<'a> Program<'a> {
             tables.push(table);
         }
         let alive = blocks.iter().map(|block| (0..block.monomials.len()).collect()).collect();
-        let mut program = Self { group, blocks, tables, products, rows: rows.numbers.len(), alive, rank: 0 };
+        let mut program =
+            Self { group, blocks, tables, products, rows: rows.numbers.len(), alive, rank: 0 };
         let used = program.presolve();
-        program.rank = if setting.ideal.is_zero() { used } else { used.min(rows.standard_orbits.max(used / group.len())) };
+        program.rank = if setting.ideal.is_zero() {
+            used
+        } else {
+            used.min(rows.standard_orbits.max(used / group.len()))
+        };
         Some(program)
     }
 
@@ -134,7 +151,13 @@ impl<'a> Program<'a> {
             for (table, alive) in self.tables.iter().zip(&self.alive) {
                 for (i, j) in triangle(alive.len()) {
                     for (row, value) in &self.products[table[position(alive[i], alive[j])]].floats {
-                        signs[*row] |= if i != j { POSITIVE | NEGATIVE } else if *value > 0.0 { POSITIVE } else { NEGATIVE };
+                        signs[*row] |= if i != j {
+                            POSITIVE | NEGATIVE
+                        } else if *value > 0.0 {
+                            POSITIVE
+                        } else {
+                            NEGATIVE
+                        };
                     }
                 }
             }
@@ -159,9 +182,11 @@ impl<'a> Program<'a> {
         let face = self.whole_cone();
         let orders = face.parts.iter().map(|part| part.vectors.len());
         let entries: usize = orders.clone().map(|n| position(0, n)).sum();
-        let (m, cubes) = (self.rank.min(entries) as f64, orders.map(|n| (n as f64).powi(3)).sum::<f64>());
+        let (m, cubes) =
+            (self.rank.min(entries) as f64, orders.map(|n| (n as f64).powi(3)).sum::<f64>());
         let fits = entries.max(self.rank) * self.rows <= MATRIX_ENTRIES;
-        let cost = m * m * (entries as f64 + m) + (m + 100.0) * (2.0 * cubes + 50.0 * entries as f64);
+        let cost =
+            m * m * (entries as f64 + m) + (m + 100.0) * (2.0 * cubes + 50.0 * entries as f64);
         (fits && !self.blocks.is_empty() && self.has_witnesses(&face)).then_some(cost)
     }
 

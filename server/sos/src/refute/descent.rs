@@ -46,7 +46,8 @@ pub struct Landscape {
 impl Landscape {
     pub fn new(statement: &Statement, hypotheses: &[Claim], goals: &[Claim]) -> Self {
         let differences: Vec<_> = hypotheses.iter().chain(goals).map(Claim::difference).collect();
-        let relations: Vec<_> = hypotheses.iter().chain(goals).map(|claim| claim.relation).collect();
+        let relations: Vec<_> =
+            hypotheses.iter().chain(goals).map(|claim| claim.relation).collect();
         let equations = differences.iter().zip(&relations).filter(|(_, r)| **r == Relation::Equal);
         let claims = Tape::new(statement, differences.iter());
         Self {
@@ -72,9 +73,11 @@ impl Landscape {
             if !relative.is_finite() || sized.size > 1e200 {
                 score.violation = f64::INFINITY;
             } else if i >= self.hypotheses {
-                let signed = |value: f64| if *relation == Relation::Unequal { value.abs() } else { value };
+                let signed =
+                    |value: f64| if *relation == Relation::Unequal { value.abs() } else { value };
                 score.relative = score.relative.min(signed(relative));
-                score.objective = score.objective.min(signed(if self.absolute { sized.value } else { relative }));
+                score.objective =
+                    score.objective.min(signed(if self.absolute { sized.value } else { relative }));
             } else if !match relation {
                 Relation::Less => relative > NOISE,
                 Relation::AtMost => relative >= -NOISE,
@@ -102,16 +105,23 @@ impl Landscape {
                 let before = point[v];
                 point[v] += 1e-7 * units[j].max(1e-3);
                 for (i, sized) in self.equations.run(point).enumerate() {
-                    slopes[(i, j)] = (sized.value - values[i].value) / (point[v] - before) * units[j];
+                    slopes[(i, j)] =
+                        (sized.value - values[i].value) / (point[v] - before) * units[j];
                 }
                 point[v] = before;
             }
             let mut products = slopes.row_products();
-            (0..values.len()).for_each(|i| products[(i, i)] = products[(i, i)] * (1.0 + 1e-12) + 1e-200);
+            (0..values.len())
+                .for_each(|i| products[(i, i)] = products[(i, i)] * (1.0 + 1e-12) + 1e-200);
             let whitening = products.inverse_cholesky()?;
             let errors: Vec<_> = values.iter().map(|sized| sized.value).collect();
-            let step = slopes.apply_transposed(&whitening.apply_transposed(&whitening.apply(&errors)));
-            moving.iter().zip(step).zip(units).for_each(|((&v, step), unit)| point[v] -= step * unit);
+            let step =
+                slopes.apply_transposed(&whitening.apply_transposed(&whitening.apply(&errors)));
+            moving
+                .iter()
+                .zip(step)
+                .zip(units)
+                .for_each(|((&v, step), unit)| point[v] -= step * unit);
         }
         Some(())
     }
@@ -141,7 +151,8 @@ impl Landscape {
                 2 => 1.5 * self.normal(),
                 _ => (2.5 * self.normal()).exp().copysign(self.normal()),
             };
-            let value = *last.insert(last.filter(|_| self.rng.f64() < repeats * repeats).unwrap_or(fresh));
+            let value =
+                *last.insert(last.filter(|_| self.rng.f64() < repeats * repeats).unwrap_or(fresh));
             point[self.variables[i]] = if is_positive { value.abs() } else { value };
         }
         point
@@ -172,7 +183,11 @@ impl Landscape {
 
     fn descend(&mut self, point: &mut Vec<f64>, mut score: Score, budget: &Budget) -> Score {
         let n = self.variables.len();
-        let units: Vec<_> = self.variables.iter().map(|&v| point[v].abs() + if self.integral { 2.0 } else { 0.2 }).collect();
+        let units: Vec<_> = self
+            .variables
+            .iter()
+            .map(|&v| point[v].abs() + if self.integral { 2.0 } else { 0.2 })
+            .collect();
         let (mut shape, mut length) = (Matrix::diagonal(&units), 0.4);
         let learning = 2.0 / (n * n + 6) as f64;
         let overdraft = self.allowance.max(0.0) * -0.5;
@@ -187,8 +202,15 @@ impl Landscape {
             // A move along one axis can follow a boundary that a move along all would cross.
             let axis = (turn % 4 == 3).then(|| self.rng.usize(..n));
             match axis {
-                Some(i) => next[self.variables[i]] += point[self.variables[i]].abs().max(length) * draw[i] * draw[0].powi(2),
-                None => self.variables.iter().zip(&direction).for_each(|(&v, step)| next[v] += length * step),
+                Some(i) => {
+                    next[self.variables[i]] +=
+                        point[self.variables[i]].abs().max(length) * draw[i] * draw[0].powi(2)
+                }
+                None => self
+                    .variables
+                    .iter()
+                    .zip(&direction)
+                    .for_each(|(&v, step)| next[v] += length * step),
             }
             let tried = self.settle(&mut next);
             let is_better = tried < score && next.iter().all(|x| x.abs() < 1e7);
@@ -201,9 +223,12 @@ impl Landscape {
             length *= if is_better { 1.35 } else { 0.93 };
             if is_better {
                 let squared = dot(&draw, &draw);
-                let stretch = ((1.0 - learning + learning * squared).sqrt() - (1.0 - learning).sqrt()) / squared;
+                let stretch = ((1.0 - learning + learning * squared).sqrt()
+                    - (1.0 - learning).sqrt())
+                    / squared;
                 scale(&mut shape.data, (1.0 - learning).sqrt());
-                (0..n).for_each(|j| add_multiple(shape.column_mut(j), stretch * draw[j], &direction));
+                (0..n)
+                    .for_each(|j| add_multiple(shape.column_mut(j), stretch * draw[j], &direction));
             }
         }
         score

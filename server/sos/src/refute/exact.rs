@@ -21,8 +21,16 @@ fn hull(mut values: Vec<Rational>) -> Option<Interval> {
     Some([values.first()?.clone(), values.pop()?])
 }
 
-fn corners([a, b]: &Interval, [c, d]: &Interval, join: impl Fn(&Rational, &Rational) -> Rational) -> Option<Interval> {
-    hull(if a == b && c == d { vec![join(a, c)] } else { vec![join(a, c), join(a, d), join(b, c), join(b, d)] })
+fn corners(
+    [a, b]: &Interval,
+    [c, d]: &Interval,
+    join: impl Fn(&Rational, &Rational) -> Rational,
+) -> Option<Interval> {
+    hull(if a == b && c == d {
+        vec![join(a, c)]
+    } else {
+        vec![join(a, c), join(a, d), join(b, c), join(b, d)]
+    })
 }
 
 /// A function that is monotone on each side of zero.

@@ -27,7 +27,9 @@ impl<'a> Refuter<'a> {
     /// Looks for a point where the statement's hypotheses and `assumed` hold, and a goal does not.
     pub fn new(statement: &'a Statement, assumed: &[Claim], goals: &[Claim]) -> Self {
         let hypotheses = [&statement.hypotheses, assumed].concat();
-        let halves = |goal: &Claim| if goal.relation == Relation::Equal { goal.halves().into() } else { vec![goal.clone()] };
+        let halves = |goal: &Claim| {
+            if goal.relation == Relation::Equal { goal.halves().into() } else { vec![goal.clone()] }
+        };
         let goals: Vec<_> = goals.iter().flat_map(halves).collect();
         let landscape = Landscape::new(statement, &hypotheses, &goals);
         Self { statement, hypotheses, goals, landscape, rounding: Default::default() }
@@ -36,7 +38,8 @@ impl<'a> Refuter<'a> {
     /// Whether about so many more operations find a point that fails in floating point.
     pub fn seems_false(&mut self, operations: f64, budget: &Budget) -> bool {
         self.landscape.allowance += operations;
-        std::iter::from_fn(|| self.landscape.next_low(budget)).any(|low| low.value < CLEARLY_NEGATIVE)
+        std::iter::from_fn(|| self.landscape.next_low(budget))
+            .any(|low| low.value < CLEARLY_NEGATIVE)
     }
 
     /// Searches on for about so many operations.

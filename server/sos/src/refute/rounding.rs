@@ -11,7 +11,24 @@ use crate::algebra::poly::Poly;
 use crate::certificate::Relation;
 use crate::certificate::scope::Scope;
 
-const DENOMINATORS: [i64; 16] = [1, 2, 3, 4, 5, 6, 10, 12, 20, 60, 100, 1000, 10_000, 1_000_000, 100_000_000, 1_000_000_000_000];
+const DENOMINATORS: [i64; 16] = [
+    1,
+    2,
+    3,
+    4,
+    5,
+    6,
+    10,
+    12,
+    20,
+    60,
+    100,
+    1000,
+    10_000,
+    1_000_000,
+    100_000_000,
+    1_000_000_000_000,
+];
 /// A low this close to zero may be just beside a point where the goal barely fails.
 const NEARLY_ZERO: f64 = 1e-3;
 /// What an exact check costs, in floating-point evaluations' operations.
@@ -40,8 +57,16 @@ fn repaired(mut point: Vec<Rational>, equations: &[Poly], first: usize) -> Optio
             free.rotate_left(turn);
             let (v, zero) = free.into_iter().find_map(|v| {
                 let others = members(equation.variables()).filter(|&other| other != v);
-                let alone = others.fold(equation.clone(), |poly, other| poly.at(other, &Poly::constant(&point[other])));
-                Some((v, alone.rational_zeros(v).into_iter().min_by_key(|zero| (zero.clone() - &point[v]).abs())?))
+                let alone = others.fold(equation.clone(), |poly, other| {
+                    poly.at(other, &Poly::constant(&point[other]))
+                });
+                Some((
+                    v,
+                    alone
+                        .rational_zeros(v)
+                        .into_iter()
+                        .min_by_key(|zero| (zero.clone() - &point[v]).abs())?,
+                ))
             })?;
             point[v] = zero;
         }
@@ -52,9 +77,12 @@ fn repaired(mut point: Vec<Rational>, equations: &[Poly], first: usize) -> Optio
 
 /// Where the line from `base` through `point` meets a quadric again.
 fn chord(base: &[Rational], point: &[Rational], quadric: &Poly) -> Option<Vec<Rational>> {
-    let along = |t: &Rational| -> Vec<_> { base.iter().zip(point).map(|(b, p)| (p.clone() - b) * t + b).collect() };
+    let along = |t: &Rational| -> Vec<_> {
+        base.iter().zip(point).map(|(b, p)| (p.clone() - b) * t + b).collect()
+    };
     let [ahead, behind] = [1, -1].map(|t| quadric.value(&along(&t.into())));
-    let curvature = Some(ahead.clone() + &behind).filter(|sum| *sum != 0 && quadric.degree() == 2)?;
+    let curvature =
+        Some(ahead.clone() + &behind).filter(|sum| *sum != 0 && quadric.degree() == 2)?;
     Some(along(&((behind - ahead) / curvature)))
 }
 
@@ -62,8 +90,11 @@ impl Refuter<'_> {
     fn equations(&mut self) -> Vec<Poly> {
         let numerators = || {
             let scope = Scope::new(self.statement.facts.clone());
-            let equations = self.hypotheses.iter().filter(|claim| claim.relation == Relation::Equal);
-            let mut polys: Vec<_> = equations.filter_map(|claim| Some(scope.evaluate(&claim.difference()).ok()?.numerator)).collect();
+            let equations =
+                self.hypotheses.iter().filter(|claim| claim.relation == Relation::Equal);
+            let mut polys: Vec<_> = equations
+                .filter_map(|claim| Some(scope.evaluate(&claim.difference()).ok()?.numerator))
+                .collect();
             polys.sort_by_key(|poly| poly.variables().count_ones());
             polys
         };
@@ -81,7 +112,8 @@ impl Refuter<'_> {
         for below in &DENOMINATORS[..count] {
             let above: Vec<_> = low.point.iter().map(|x| (x * *below as f64).round()).collect();
             let near: Vec<_> = above.iter().map(|x| x / *below as f64).collect();
-            let point = || above.iter().map(|&x| Rational::from((x as i128, *below))).collect::<Vec<_>>();
+            let point =
+                || above.iter().map(|&x| Rational::from((x as i128, *below))).collect::<Vec<_>>();
             if self.is_promising(&near) && self.is_new_refutation(&point()) {
                 return Some(point());
             }
@@ -90,12 +122,16 @@ impl Refuter<'_> {
             }
             let equations = self.equations();
             self.landscape.allowance -= EXACT_COST * equations.len() as f64;
-            let mut candidates: Vec<_> = (0..3).filter_map(|first| repaired(point(), &equations, first)).collect();
+            let mut candidates: Vec<_> =
+                (0..3).filter_map(|first| repaired(point(), &equations, first)).collect();
             if let ([quadric], None) = (&equations[..], candidates.first()) {
-                let base = self.rounding.base.get_or_insert_with(|| small_zero(quadric, near.len()));
+                let base =
+                    self.rounding.base.get_or_insert_with(|| small_zero(quadric, near.len()));
                 candidates.extend(chord(base, &point(), quadric));
             }
-            let found = candidates.into_iter().find(|point| self.is_promising(&floats(point)) && self.is_new_refutation(point));
+            let found = candidates
+                .into_iter()
+                .find(|point| self.is_promising(&floats(point)) && self.is_new_refutation(point));
             if found.is_some() {
                 return found;
             }
@@ -118,7 +154,9 @@ impl Refuter<'_> {
 /// A rational zero with small coordinates, or the origin if none is found.
 fn small_zero(equation: &Poly, atoms: usize) -> Vec<Rational> {
     let mut rng = fastrand::Rng::with_seed(0);
-    let mut sample = || (0..atoms).map(|_| Rational::from((rng.i8(-4..=4), rng.u8(1..=2)))).collect();
-    let mut zeros = (0..200).filter_map(|first| repaired(sample(), std::slice::from_ref(equation), first));
+    let mut sample =
+        || (0..atoms).map(|_| Rational::from((rng.i8(-4..=4), rng.u8(1..=2)))).collect();
+    let mut zeros =
+        (0..200).filter_map(|first| repaired(sample(), std::slice::from_ref(equation), first));
     zeros.find(|zero| zero.iter().any(|x| *x != 0)).unwrap_or_else(|| vec![Rational::new(); atoms])
 }

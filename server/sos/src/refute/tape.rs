@@ -59,8 +59,11 @@ impl Tape {
     }
 
     fn compile(&mut self, expr: &Expr, statement: &Statement) -> usize {
-        let parts: Vec<_> = expr.children().iter().map(|child| self.compile(child, statement)).collect();
-        let mut fold = |join: fn(usize, usize) -> Operation| parts[1..].iter().fold(parts[0], |a, &b| self.push(join(a, b)));
+        let parts: Vec<_> =
+            expr.children().iter().map(|child| self.compile(child, statement)).collect();
+        let mut fold = |join: fn(usize, usize) -> Operation| {
+            parts[1..].iter().fold(parts[0], |a, &b| self.push(join(a, b)))
+        };
         match expr {
             Expr::Sum(_) => fold(Operation::Add),
             Expr::Product(_) => fold(Operation::Multiply),
@@ -77,7 +80,9 @@ impl Tape {
             return place;
         }
         let operation = match &statement.definitions[v] {
-            Some((function, [a, b])) => Operation::Apply(*function, self.compile(a, statement), self.compile(b, statement)),
+            Some((function, [a, b])) => {
+                Operation::Apply(*function, self.compile(a, statement), self.compile(b, statement))
+            }
             None => {
                 self.inputs |= 1 << v;
                 Operation::Atom(v)
@@ -91,8 +96,9 @@ impl Tape {
         let values = &mut self.values;
         values.clear();
         for operation in &self.operations {
-            let both = |a: usize, b: usize, join: fn(f64, f64) -> f64| {
-                Sized { value: join(values[a].value, values[b].value), size: join(values[a].size, values[b].size) }
+            let both = |a: usize, b: usize, join: fn(f64, f64) -> f64| Sized {
+                value: join(values[a].value, values[b].value),
+                size: join(values[a].size, values[b].size),
             };
             values.push(match *operation {
                 Operation::Number(n) => Sized::of(n),
@@ -101,14 +107,20 @@ impl Tape {
                 Operation::Multiply(a, b) => both(a, b, |a, b| a * b),
                 Operation::Divide(_, b) if values[b].value == 0.0 => Sized::default(),
                 Operation::Divide(a, b) => {
-                    let (value, divisor) = (values[a].value / values[b].value, values[b].value.abs());
-                    Sized { value, size: values[a].size.max(value.abs() * values[b].size) / divisor }
+                    let (value, divisor) =
+                        (values[a].value / values[b].value, values[b].value.abs());
+                    Sized {
+                        value,
+                        size: values[a].size.max(value.abs() * values[b].size) / divisor,
+                    }
                 }
                 Operation::Power(a, exponent) => {
                     let lower = values[a].value.powi(exponent - 1);
                     Sized { value: lower * values[a].value, size: lower.abs() * values[a].size }
                 }
-                Operation::Apply(function, a, b) => Sized::of(apply(function, values[a].value, values[b].value)),
+                Operation::Apply(function, a, b) => {
+                    Sized::of(apply(function, values[a].value, values[b].value))
+                }
             });
         }
         self.outputs.iter().map(|&place| self.values[place])

@@ -29,19 +29,30 @@ pub struct Root {
 
 impl<'a> Context<'a> {
     pub fn new(statement: &'a Statement) -> Self {
-        Self { statement, scope: Scope::new(statement.facts.clone()), assumed: Vec::new(), splits: Vec::new() }
+        Self {
+            statement,
+            scope: Scope::new(statement.facts.clone()),
+            assumed: Vec::new(),
+            splits: Vec::new(),
+        }
     }
 
     /// A short name that hides no other.
     pub fn fresh_name(&self) -> Arc<str> {
-        let names = (1..).map(|i| format!("p{i}")).filter(|name| !self.statement.taken.contains(name));
+        let names =
+            (1..).map(|i| format!("p{i}")).filter(|name| !self.statement.taken.contains(name));
         names.map(Arc::from).nth(self.assumed.len()).expect("the names never end")
     }
 
     /// With the claim as a fact, under the fresh name.
     pub fn assuming(&self, claim: &Claim) -> Self {
         let assumed = [&self.assumed[..], std::slice::from_ref(claim)].concat();
-        Self { scope: self.scope.assuming(&self.fresh_name(), claim), assumed, splits: self.splits.clone(), ..*self }
+        Self {
+            scope: self.scope.assuming(&self.fresh_name(), claim),
+            assumed,
+            splits: self.splits.clone(),
+            ..*self
+        }
     }
 
     /// The same, for a claim whose strictness is ignored so that it and its negation look alike.
@@ -64,18 +75,35 @@ impl<'a> Context<'a> {
         let known = self.scope.known.iter().map(|fact| fact.value.numerator.variables());
         let pending = self.scope.pending.iter().map(|fact| fact.claim.difference().atoms());
         let own = Some(goal.difference().atoms()).filter(|own| *own != 0).unwrap_or(u64::MAX);
-        let near = known.chain(pending).filter(|atoms| atoms & own != 0).fold(own, |set, atoms| set | atoms);
-        self.scope.pending.iter().filter(|fact| fact.claim.difference().atoms() & near != 0).collect()
+        let near = known
+            .chain(pending)
+            .filter(|atoms| atoms & own != 0)
+            .fold(own, |set, atoms| set | atoms);
+        self.scope
+            .pending
+            .iter()
+            .filter(|fact| fact.claim.difference().atoms() & near != 0)
+            .collect()
     }
 
     /// The variables that facts of the form `r^2 = e` define.
     pub fn roots(&self) -> Vec<Root> {
         let root = |fact: &Known| {
             let written = self.statement.facts.iter().find(|written| written.name == fact.name)?;
-            let Claim { lhs: Expr::Power(base, 2), relation: Relation::Equal, .. } = &written.claim else { return None };
-            let (Expr::Atom(variable, _), poly) = (&**base, &fact.value.numerator) else { return None };
-            let (above, below) = (-&poly.coefficient_of(*variable, 0), poly.coefficient_of(*variable, 2));
-            (above.size() + below.size() == poly.size() && !below.is_zero()).then_some(Root { variable: *variable, above, below })
+            let Claim { lhs: Expr::Power(base, 2), relation: Relation::Equal, .. } = &written.claim
+            else {
+                return None;
+            };
+            let (Expr::Atom(variable, _), poly) = (&**base, &fact.value.numerator) else {
+                return None;
+            };
+            let (above, below) =
+                (-&poly.coefficient_of(*variable, 0), poly.coefficient_of(*variable, 2));
+            (above.size() + below.size() == poly.size() && !below.is_zero()).then_some(Root {
+                variable: *variable,
+                above,
+                below,
+            })
         };
         self.equations().filter_map(root).collect()
     }
@@ -87,7 +115,8 @@ impl<'a> Context<'a> {
         let mut grading = Grading { weights: vec![UNIT; self.statement.atoms.len()], roots: 0 };
         for Root { variable, above, below } in roots.iter().chain(&roots) {
             let weight = (grading.weight(above) - grading.weight(below) + 1) / 2;
-            grading.weights[*variable] = if weight > 0 || below.degree() == 0 { weight } else { UNIT };
+            grading.weights[*variable] =
+                if weight > 0 || below.degree() == 0 { weight } else { UNIT };
             grading.roots |= 1 << variable;
         }
         let twos = grading.weights.iter().fold(UNIT, |bits, weight| bits | weight).trailing_zeros();
@@ -107,21 +136,34 @@ impl<'a> Context<'a> {
             }
             set
         };
-        let facts: Vec<_> = self.scope.known.iter().map(|fact| (&**fact, fact.value.numerator.variables())).collect();
+        let facts: Vec<_> = self
+            .scope
+            .known
+            .iter()
+            .map(|fact| (&**fact, fact.value.numerator.variables()))
+            .collect();
         // A root's own equation says nothing about the other variables.
         let is_definition = |fact: &Known, own: u64, set: u64| {
-            fact.value.sign == Sign::ZERO && roots.iter().any(|root| {
-                set >> root.variable & 1 == 0 && own == 1 << root.variable | root.above.variables() | root.below.variables()
-            })
+            fact.value.sign == Sign::ZERO
+                && roots.iter().any(|root| {
+                    set >> root.variable & 1 == 0
+                        && own
+                            == 1 << root.variable | root.above.variables() | root.below.variables()
+                })
         };
         let grown = |set: u64| {
-            let touching = facts.iter().filter(|(fact, own)| own & set != 0 && !is_definition(fact, *own, set));
+            let touching = facts
+                .iter()
+                .filter(|(fact, own)| own & set != 0 && !is_definition(fact, *own, set));
             with_radicands(touching.fold(set, |set, (_, own)| set | own))
         };
         let own = with_radicands(goal);
-        let growing = std::iter::successors(Some(own), |&set| Some(grown(set)).filter(|next| *next != set));
+        let growing =
+            std::iter::successors(Some(own), |&set| Some(grown(set)).filter(|next| *next != set));
         let connected = growing.last().unwrap_or(own);
-        let within = |set: u64| facts.iter().filter(|(_, own)| own & !set == 0).map(|(fact, _)| *fact).collect();
+        let within = |set: u64| {
+            facts.iter().filter(|(_, own)| own & !set == 0).map(|(fact, _)| *fact).collect()
+        };
         let mut selections: Vec<Vec<_>> = [own, grown(own), connected, u64::MAX].map(within).into();
         selections.dedup_by_key(|facts| facts.len());
         selections

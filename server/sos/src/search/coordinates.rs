@@ -17,7 +17,8 @@ fn at(poly: &Poly, v: usize, image: &Poly) -> Option<Poly> {
     }
     let spread = |m: &Monomial| limits::choices(image.size(), m.exponent(v) as usize);
     let degree = (poly.degree() * image.degree().max(1)) as usize;
-    let dense = limits::choices((poly.variables() | image.variables()).count_ones() as usize + 1, degree);
+    let dense =
+        limits::choices((poly.variables() | image.variables()).count_ones() as usize + 1, degree);
     let fits = degree <= limits::DEGREE && dense.min(poly.monomials().map(spread).sum()) <= TERMS;
     fits.then(|| poly.at(v, image))
 }
@@ -33,13 +34,21 @@ fn inverse(linear: &Poly, v: usize) -> Poly {
 fn pivots(mut forms: Vec<(usize, Poly)>) -> (Vec<(usize, usize)>, usize) {
     let (mut signed, mut pivots) = (0, Vec::new());
     for _ in 0..2 * forms.len() {
-        let free = |(i, form): &(usize, Poly)| Some((*i, members(form.variables() & !signed).next()?));
+        let free =
+            |(i, form): &(usize, Poly)| Some((*i, members(form.variables() & !signed).next()?));
         let exchange = |(i, form): &(usize, Poly)| {
             let above = form.filtered(|m| form.get(m).is_some_and(|c| *c > 0));
             Some((*i, above.as_variable().filter(|_| form.size() > 1)?))
         };
-        let Some((i, v)) = forms.iter().find_map(|form| free(form).or_else(|| exchange(form))) else { break };
-        let image = forms.iter().find(|(own, _)| *own == i).map(|(_, form)| inverse(form, v)).unwrap_or_default();
+        let Some((i, v)) = forms.iter().find_map(|form| free(form).or_else(|| exchange(form)))
+        else {
+            break;
+        };
+        let image = forms
+            .iter()
+            .find(|(own, _)| *own == i)
+            .map(|(_, form)| inverse(form, v))
+            .unwrap_or_default();
         forms.iter_mut().for_each(|(_, form)| *form = form.at(v, &image));
         signed |= 1 << v;
         pivots.push((i, v));
@@ -62,9 +71,13 @@ impl Frame {
             let roots = frame.system.grading.roots;
             frame.system.equations.iter().find_map(|equation| {
                 let is_named = |&v: &usize| equation.derivative(v).as_constant().is_some();
-                let named: Vec<_> = members(equation.variables() & !roots).filter(is_named).collect();
-                let is_alone = named.len() == 1 && !(equation.variables() & roots != 0 && equation.degree() > 1);
-                let v = *named.first().filter(|_| is_alone || equation.degree() == 1 && equation.size() == 2)?;
+                let named: Vec<_> =
+                    members(equation.variables() & !roots).filter(is_named).collect();
+                let is_alone = named.len() == 1
+                    && !(equation.variables() & roots != 0 && equation.degree() > 1);
+                let v = *named
+                    .first()
+                    .filter(|_| is_alone || equation.degree() == 1 && equation.size() == 2)?;
                 let mut changed = frame.clone();
                 changed.substitute(v, &inverse(equation, v).coefficient_of(v, 0))?;
                 Some(changed.tidied())
@@ -79,10 +92,13 @@ impl Frame {
     /// Takes linear constraints as the variables, so that their region becomes an orthant as far
     /// as it can. There is no new frame if they already are.
     pub fn in_linear_constraints(&self) -> Option<Self> {
-        let is_linear = |poly: &Poly| poly.degree() == 1 && poly.variables() & self.system.grading.roots == 0;
+        let is_linear =
+            |poly: &Poly| poly.degree() == 1 && poly.variables() & self.system.grading.roots == 0;
         let each = self.system.constraints.iter().map(|c| c.poly.clone()).enumerate();
         let mut forms: Vec<_> = each.filter(|(_, poly)| is_linear(poly)).collect();
-        forms.sort_by_key(|(_, form)| (form.variables().count_ones(), form.leading().is_some_and(|(_, c)| *c < 0)));
+        forms.sort_by_key(|(_, form)| {
+            (form.variables().count_ones(), form.leading().is_some_and(|(_, c)| *c < 0))
+        });
         let (short_first, left) = pivots(forms.clone());
         forms.sort_by_key(|(_, form)| std::cmp::Reverse(form.variables().count_ones()));
         let (long_first, other_left) = if left > 0 { pivots(forms) } else { (Vec::new(), 0) };
@@ -106,14 +122,17 @@ impl Frame {
             let ratio = slope(form).ratio(&slope(&other.poly)).filter(|ratio| *ratio < 0)?;
             (form - &other.poly.scaled(&ratio)).as_constant()
         });
-        let exponent = width.map(|width| width.to_f64().log2().round()).filter(|e| e.is_finite() && e.abs() > 3.0);
+        let exponent = width
+            .map(|width| width.to_f64().log2().round())
+            .filter(|e| e.is_finite() && e.abs() > 3.0);
         exponent.and_then(|e| Rational::from_f64(e.exp2())).unwrap_or_else(|| 1.into())
     }
 
     /// Spends an equation `high = low` between two forms on making everything homogeneous.
     pub fn homogenized(&self) -> Option<Self> {
         let grading = &self.system.grading;
-        let level = |poly: &Poly, weight: i32| poly.filtered(|m| m.weight(&grading.weights) == weight);
+        let level =
+            |poly: &Poly, weight: i32| poly.filtered(|m| m.weight(&grading.weights) == weight);
         self.system.equations.iter().enumerate().find_map(|(spent, equation)| {
             let (least, most) = equation.weights(&grading.weights);
             let (high, low) = (level(equation, most), -&level(equation, least));
@@ -121,9 +140,11 @@ impl Frame {
                 return None;
             }
             let oriented = [(high.clone(), low.clone()), (-&high, -&low)].into_iter();
-            let (proof, high, low) = oriented.filter_map(|(high, low)| {
-                Some((self.positive(&low).or_else(|| self.positive(&high))?, high, low))
-            }).next()?;
+            let (proof, high, low) = oriented
+                .filter_map(|(high, low)| {
+                    Some((self.positive(&low).or_else(|| self.positive(&high))?, high, low))
+                })
+                .next()?;
             // Returns the power of `low` that the polynomial has been multiplied by.
             let raise = |poly: &mut Poly| {
                 let (bottom, top) = poly.weights(&grading.weights);
@@ -132,7 +153,8 @@ impl Frame {
                 for weight in (bottom..=top).step_by((most - least) as usize).skip(1) {
                     power = limits::product(&power, &low).ok()?;
                     terms += level(poly, weight).size();
-                    sum = &limits::product(&sum, &high).ok()? + &limits::product(&level(poly, weight), &power).ok()?;
+                    sum = &limits::product(&sum, &high).ok()?
+                        + &limits::product(&level(poly, weight), &power).ok()?;
                 }
                 (terms == poly.size()).then(|| *poly = sum)?;
                 Some(proof.pow(((top - bottom) / (most - least)) as u32))

@@ -35,7 +35,8 @@ impl Frame {
             grading: context.grading(),
         };
         let (variables, one) = (context.statement.atoms.clone(), Expr::number(1));
-        let mut frame = Self { system, variables, proofs: Vec::new(), scale: one.clone(), factor: one };
+        let mut frame =
+            Self { system, variables, proofs: Vec::new(), scale: one.clone(), factor: one };
         for Known { name, value } in facts {
             let (poly, fact) = (&value.numerator, Expr::Fact(name.clone()));
             let sign = context.scope.sign(&fact);
@@ -45,10 +46,16 @@ impl Frame {
             };
             match value.sign {
                 Sign::ZERO => frame.system.equations.push(poly.clone()),
-                Sign::NONZERO if sign != Sign::NONZERO || poly.degree() > 8 || poly.size() > 40 => {}
+                Sign::NONZERO if sign != Sign::NONZERO || poly.degree() > 8 || poly.size() > 40 => {
+                }
                 Sign::NONZERO => frame.assume(poly.pow(2), proof.pow(2), true, true),
                 _ => {
-                    frame.assume(poly.clone(), proof, sign == Sign::POSITIVE && !context.is_split(name), false);
+                    frame.assume(
+                        poly.clone(),
+                        proof,
+                        sign == Sign::POSITIVE && !context.is_split(name),
+                        false,
+                    );
                     frame.assume_ends(poly, &fact.times(&value.denominator_proof()));
                 }
             }
@@ -80,16 +87,32 @@ impl Frame {
         self.scale = self.scale.scaled(&content);
         let signed = self.system.signed_variables(false);
         let pairs = std::mem::take(&mut self.system.constraints).into_iter().zip(self.proofs);
-        let mut pairs: Vec<_> = pairs.map(|(c, proof)| {
-            let redundant = c.redundant || c.poly.as_variable().is_none() && is_nonnegative(&c.poly, signed);
-            (Constraint { poly: c.poly.primitive(), redundant, ..c }, proof.scaled(&c.poly.content().recip()))
-        }).collect();
-        let positive = pairs.iter().filter(|(c, _)| c.strict).filter_map(|(c, _)| c.poly.as_variable()).fold(0, |set, v| set | 1 << v);
-        let is_plain = |c: &Constraint| c.poly.as_variable().is_none() && is_positive(&c.poly, signed, positive);
+        let mut pairs: Vec<_> = pairs
+            .map(|(c, proof)| {
+                let redundant = c.redundant
+                    || c.poly.as_variable().is_none() && is_nonnegative(&c.poly, signed);
+                (
+                    Constraint { poly: c.poly.primitive(), redundant, ..c },
+                    proof.scaled(&c.poly.content().recip()),
+                )
+            })
+            .collect();
+        let positive = pairs
+            .iter()
+            .filter(|(c, _)| c.strict)
+            .filter_map(|(c, _)| c.poly.as_variable())
+            .fold(0, |set, v| set | 1 << v);
+        let is_plain = |c: &Constraint| {
+            c.poly.as_variable().is_none() && is_positive(&c.poly, signed, positive)
+        };
         pairs.retain(|(c, _)| (c.strict || !c.redundant) && !is_plain(c));
         let rank = |c: &Constraint| (c.poly.degree(), c.poly.size());
-        pairs.sort_by(|(a, _), (b, _)| rank(a).cmp(&rank(b)).then(b.poly.cmp(&a.poly)).then(b.strict.cmp(&a.strict)));
-        pairs.dedup_by(|(later, _), (earlier, _)| (later.poly == earlier.poly).then(|| earlier.redundant &= later.redundant).is_some());
+        pairs.sort_by(|(a, _), (b, _)| {
+            rank(a).cmp(&rank(b)).then(b.poly.cmp(&a.poly)).then(b.strict.cmp(&a.strict))
+        });
+        pairs.dedup_by(|(later, _), (earlier, _)| {
+            (later.poly == earlier.poly).then(|| earlier.redundant &= later.redundant).is_some()
+        });
         (self.system.constraints, self.proofs) = pairs.into_iter().unzip();
 
         let equations = &mut self.system.equations;
@@ -115,7 +138,8 @@ impl Frame {
         let System { target, constraints, equations, grading, .. } = &mut self.system;
         let mut order: Vec<_> = (0..self.variables.len()).collect();
         order.sort_by_cached_key(|&v| {
-            let mut uses: Vec<_> = target.terms().map(|(m, c)| (m.exponent(v), c.to_f64().to_bits())).collect();
+            let mut uses: Vec<_> =
+                target.terms().map(|(m, c)| (m.exponent(v), c.to_f64().to_bits())).collect();
             uses.sort_unstable();
             (grading.roots >> v & 1, uses)
         });
@@ -134,7 +158,8 @@ impl Frame {
     /// An evidently positive expression for the polynomial, if its terms show that it is positive.
     pub fn positive(&self, poly: &Poly) -> Option<Expr> {
         let [signed, positive] = [false, true].map(|strict| self.system.signed_variables(strict));
-        let known = || self.system.constraints.iter().position(|c| c.strict && c.poly == poly.primitive());
+        let known =
+            || self.system.constraints.iter().position(|c| c.strict && c.poly == poly.primitive());
         is_positive(poly, signed, positive)
             .then(|| Expr::of_poly(poly, &self.variables))
             .or_else(|| Some(self.proofs[known()?].scaled(&poly.content())))

@@ -25,7 +25,8 @@ pub struct Lemma {
 impl Lemma {
     /// The lemma and then `rest`, or `rest` alone if that proves the goal.
     pub fn before(&self, rest: Step, goal: &Claim) -> Step {
-        if self.without.as_ref().is_some_and(|scope| rest.proves(scope, std::slice::from_ref(goal))) {
+        if self.without.as_ref().is_some_and(|scope| rest.proves(scope, std::slice::from_ref(goal)))
+        {
             return rest;
         }
         Step::have(&self.name, &self.claim, self.proof.clone(), rest)
@@ -36,7 +37,9 @@ impl Lemma {
 fn divisors(expr: &Expr, found: &mut Vec<Expr>) {
     fn factors(divisor: &Expr, found: &mut Vec<Expr>) {
         match divisor {
-            Expr::Product(_) | Expr::Power(..) => divisor.children().iter().for_each(|part| factors(part, found)),
+            Expr::Product(_) | Expr::Power(..) => {
+                divisor.children().iter().for_each(|part| factors(part, found))
+            }
             _ if !found.contains(divisor) => found.push(divisor.clone()),
             _ => {}
         }
@@ -64,7 +67,9 @@ fn wishes(context: &Context, goal: &Claim) -> Vec<(Vec<Claim>, bool)> {
         divisors(&fact.claim.difference(), &mut found);
         // Of a root's conditions, only that its argument is nonnegative.
         let gives_square = matches!(fact.claim.lhs, Expr::Power(_, 2));
-        wishes.extend(fact.requires.iter().filter(|_| gives_square).map(|claim| (vec![claim.clone()], false)));
+        wishes.extend(
+            fact.requires.iter().filter(|_| gives_square).map(|claim| (vec![claim.clone()], false)),
+        );
     }
     for (i, divisor) in found.iter().enumerate() {
         let mut claims = signs(divisor).to_vec();
@@ -86,12 +91,17 @@ pub fn settle(context: &mut Context, goal: &Claim, means: Means) -> Vec<Lemma> {
         let is_open = |(claims, _): &(Vec<Claim>, bool)| {
             !tried.contains(&claims[0]) && context.scope.evaluate(&claims[0].difference()).is_ok()
         };
-        let Some((claims, in_goal)) = wishes(context, goal).into_iter().find(is_open).filter(|_| !means.budget.is_spent()) else {
+        let Some((claims, in_goal)) =
+            wishes(context, goal).into_iter().find(is_open).filter(|_| !means.budget.is_spent())
+        else {
             return lemmas;
         };
-        let task = |claim: &Claim| Task::new(context.clone(), claim.clone()).within(Reach::Direct).guessed();
+        let task = |claim: &Claim| {
+            Task::new(context.clone(), claim.clone()).within(Reach::Direct).guessed()
+        };
         let proved = claims.iter().map(task).find_map(|mut task| {
-            let proof = EFFORTS.iter().find_map(|effort| task.advance(effort * LEAST_EFFORT, means))?;
+            let proof =
+                EFFORTS.iter().find_map(|effort| task.advance(effort * LEAST_EFFORT, means))?;
             Some((task.claim, proof))
         });
         tried.push(claims[0].clone());

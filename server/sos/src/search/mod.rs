@@ -62,24 +62,41 @@ struct Searcher<'a> {
 
 impl<'a> Searcher<'a> {
     fn new(context: &Context<'a>, refuter: Option<Refuter<'a>>, effort: f64) -> Self {
-        let tasks = context.statement.goals.iter().map(|goal| Task::new(context.clone(), goal.clone())).collect();
+        let tasks = context
+            .statement
+            .goals
+            .iter()
+            .map(|goal| Task::new(context.clone(), goal.clone()))
+            .collect();
         Self { context: context.clone(), tasks, refuter, effort }
     }
 
     fn run(&mut self, until: f64, means: Means) -> Option<Finding> {
         let Context { statement, scope, .. } = &self.context;
-        let seconds = || means.budget.deadline.saturating_duration_since(Instant::now()).as_secs_f64();
-        while self.effort <= until.min(seconds() * EFFORT_PER_SECOND * GROWTH) && !means.budget.is_spent() {
+        let seconds =
+            || means.budget.deadline.saturating_duration_since(Instant::now()).as_secs_f64();
+        while self.effort <= until.min(seconds() * EFFORT_PER_SECOND * GROWTH)
+            && !means.budget.is_spent()
+        {
             let operations = self.effort * REFUTING_SHARE;
             let refuter = self.refuter.as_mut().filter(|_| operations <= MOST_REFUTING);
-            if let Some(point) = refuter.and_then(|refuter| refuter.counterexample(operations, means.budget)) {
+            if let Some(point) =
+                refuter.and_then(|refuter| refuter.counterexample(operations, means.budget))
+            {
                 return Some(Finding::Point(point));
             }
             trace!("effort {:.0e}", self.effort);
-            let steps: Option<Vec<_>> = self.tasks.iter_mut().map(|task| task.advance(self.effort, means)).collect();
+            let steps: Option<Vec<_>> =
+                self.tasks.iter_mut().map(|task| task.advance(self.effort, means)).collect();
             if let Some(mut steps) = steps {
                 let root = if steps.len() == 1 { steps.remove(0) } else { Step::Each(steps) };
-                trace!("checking {}", crate::certificate::print::tactic(&root, 0).chars().take(3000).collect::<String>());
+                trace!(
+                    "checking {}",
+                    crate::certificate::print::tactic(&root, 0)
+                        .chars()
+                        .take(3000)
+                        .collect::<String>()
+                );
                 return Certificate::check(root, scope, &statement.goals).map(Finding::Certificate);
             }
             self.effort *= GROWTH;
@@ -91,7 +108,9 @@ impl<'a> Searcher<'a> {
 pub fn search(statement: &Statement, budget: &Budget) -> Result<Finding, Reason> {
     let (context, portfolios) = (Context::new(statement), Portfolios::default());
     for goal in &statement.goals {
-        if let Err(crate::certificate::scope::Undefined::Limit(limit)) = context.scope.evaluate(&goal.difference()) {
+        if let Err(crate::certificate::scope::Undefined::Limit(limit)) =
+            context.scope.evaluate(&goal.difference())
+        {
             return Err(limit.into());
         }
     }
@@ -111,14 +130,20 @@ pub fn search(statement: &Statement, budget: &Budget) -> Result<Finding, Reason>
 }
 
 fn in_parallel(first: Searcher, means: Means) -> Option<Finding> {
-    let budget = &Budget { cancel: Arc::new(AtomicBool::new(means.budget.is_cancelled())), ..*means.budget };
-    let others = (1..budget.threads.min(MOST_THREADS)).map(|_| Searcher::new(&first.context, None, first.effort));
+    let budget =
+        &Budget { cancel: Arc::new(AtomicBool::new(means.budget.is_cancelled())), ..*means.budget };
+    let others = (1..budget.threads.min(MOST_THREADS))
+        .map(|_| Searcher::new(&first.context, None, first.effort));
     let mut searchers: Vec<_> = others.collect();
     searchers.push(first);
     let (sender, findings) = mpsc::channel();
     std::thread::scope(|threads| {
         for (mut searcher, sender) in searchers.into_iter().zip(std::iter::repeat(sender)) {
-            threads.spawn(move || searcher.run(MOST_EFFORT, Means { budget, ..means }).map(|found| sender.send(found).is_ok()));
+            threads.spawn(move || {
+                searcher
+                    .run(MOST_EFFORT, Means { budget, ..means })
+                    .map(|found| sender.send(found).is_ok())
+            });
         }
         let found = loop {
             match findings.recv_timeout(Duration::from_millis(5)) {
@@ -135,9 +160,15 @@ fn in_parallel(first: Searcher, means: Means) -> Option<Finding> {
 pub fn certify(statement: &Statement, squares: &Squares, budget: &Budget) -> Option<Certificate> {
     let context = Context::new(statement);
     let goal = context.scope.evaluate(&statement.goals.first()?.difference()).ok()?;
-    let term = |(weight, root): &(Rational, _)| Term { weight: weight / goal.numerator.content(), factors: Vec::new(), root: Clone::clone(root) };
+    let term = |(weight, root): &(Rational, _)| Term {
+        weight: weight / goal.numerator.content(),
+        factors: Vec::new(),
+        root: Clone::clone(root),
+    };
     let one = (goal.numerator.content(), crate::algebra::poly::Poly::constant(1));
-    let identity = Identity { multiplier: vec![term(&one)], terms: squares.iter().map(term).collect() };
-    let (_, sum) = Frame::new(&context, &[], &goal, false).write(&identity, &goal, &context, budget)?;
+    let identity =
+        Identity { multiplier: vec![term(&one)], terms: squares.iter().map(term).collect() };
+    let (_, sum) =
+        Frame::new(&context, &[], &goal, false).write(&identity, &goal, &context, budget)?;
     Certificate::check(Step::Sum(sum), &context.scope, &statement.goals)
 }

@@ -46,18 +46,32 @@ impl Portfolios {
 
 fn plans(setting: &Setting) -> Vec<(Plan, f64)> {
     let system = &setting.system;
-    let general = system.constraints.iter().filter(|c| !c.redundant && c.poly.as_variable().is_none()).count();
+    let general = system
+        .constraints
+        .iter()
+        .filter(|c| !c.redundant && c.poly.as_variable().is_none())
+        .count();
     let is_free = general == 0 && system.equations.is_empty();
     let unit = system.grading.unit();
     let mut plans = Vec::new();
     let first = Plan { multiplier: 0, surplus: 0, depth: 0, sparsity: None };
-    if is_free && system.target.degree() > 2 && system.variables().count_ones() > 3 && setting.symmetries() == 1 {
+    if is_free
+        && system.target.degree() > 2
+        && system.variables().count_ones() > 3
+        && setting.symmetries() == 1
+    {
         plans.push((Plan { sparsity: Some(Sparsity::Terms), ..first }, 0.25));
         plans.push((Plan { sparsity: Some(Sparsity::Variables), ..first }, 0.5));
     }
     let is_refutation = system.target.is_zero();
     let multipliers = if is_refutation { 0 } else { 8 * unit };
-    let surpluses = if is_refutation { 12 * unit } else if is_free || setting.homogeneous { 0 } else { 6 * unit };
+    let surpluses = if is_refutation {
+        12 * unit
+    } else if is_free || setting.homogeneous {
+        0
+    } else {
+        6 * unit
+    };
     let mut depths = vec![general.min(1), general.min(2), general.min(3), general];
     depths.dedup();
     for multiplier in 0..=multipliers {
@@ -66,7 +80,9 @@ fn plans(setting: &Setting) -> Vec<(Plan, f64)> {
                 let plan = Plan { multiplier, surplus, depth, sparsity: None };
                 let raised = f64::from(multiplier + surplus) / f64::from(unit);
                 let mixed = if multiplier > 0 && surplus > unit { 8.0 } else { 1.0 };
-                let delay = mixed * if is_refutation { 1.5f64 } else { 2.0 }.powf(raised) * 1.5f64.powi(deeper as i32);
+                let delay = mixed
+                    * if is_refutation { 1.5f64 } else { 2.0 }.powf(raised)
+                    * 1.5f64.powi(deeper as i32);
                 plans.extend((setting.weight(&plan) <= HEAVIEST).then_some((plan, delay)));
             }
         }
@@ -79,7 +95,12 @@ impl Portfolio {
     fn new(setting: Setting) -> Self {
         let plans = plans(&setting);
         let due = plans.iter().map(|(_, delay)| LEAST_EFFORT * delay).collect();
-        Self { setting, plans, state: Mutex::new(State { due, tried: FxHashSet::default() }), identity: OnceLock::new() }
+        Self {
+            setting,
+            plans,
+            state: Mutex::new(State { due, tried: FxHashSet::default() }),
+            identity: OnceLock::new(),
+        }
     }
 
     fn state<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
@@ -94,10 +115,16 @@ impl Portfolio {
                 break;
             }
             let is_within = |small: &&Plan| {
-                small.sparsity.is_none() && small.multiplier <= plan.multiplier && small.surplus <= plan.surplus && small.depth <= plan.depth
+                small.sparsity.is_none()
+                    && small.multiplier <= plan.multiplier
+                    && small.surplus <= plan.surplus
+                    && small.depth <= plan.depth
             };
-            let take = |state: &mut State| (state.due[i] <= effort).then(|| state.due[i] = f64::INFINITY);
-            if plan.sparsity.is_none() && too_large.iter().any(is_within) || self.state(take).is_none() {
+            let take =
+                |state: &mut State| (state.due[i] <= effort).then(|| state.due[i] = f64::INFINITY);
+            if plan.sparsity.is_none() && too_large.iter().any(is_within)
+                || self.state(take).is_none()
+            {
                 continue;
             }
             let allowed = effort / delay;
@@ -111,12 +138,22 @@ impl Portfolio {
                 self.state(|state| state.due[i] = cost * delay);
                 too_large.push(plan);
             } else if self.state(|state| state.tried.insert(program.fingerprint())) {
-                trace!("  {plan:?} cost {cost:.0e} group {} hom {} eqs {} cons {} deg {}", self.setting.symmetries(), self.setting.homogeneous, self.setting.system.equations.len(), self.setting.system.constraints.len(), self.setting.system.target.degree());
+                trace!(
+                    "  {plan:?} cost {cost:.0e} group {} hom {} eqs {} cons {} deg {}",
+                    self.setting.symmetries(),
+                    self.setting.homogeneous,
+                    self.setting.system.equations.len(),
+                    self.setting.system.constraints.len(),
+                    self.setting.system.target.degree()
+                );
                 if let Some(identity) = program.solve(budget) {
                     return Some(self.identity.get_or_init(|| identity));
                 }
                 let degree = self.setting.weight(plan) / self.setting.system.grading.unit();
-                shared.degree.fetch_max(if budget.is_spent() { 0 } else { degree as u32 }, Ordering::Relaxed);
+                shared.degree.fetch_max(
+                    if budget.is_spent() { 0 } else { degree as u32 },
+                    Ordering::Relaxed,
+                );
             }
         }
         self.identity.get()

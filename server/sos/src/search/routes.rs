@@ -27,29 +27,44 @@ fn program<'a>(frame: Frame, goal: &Arc<Value>) -> Route<'a> {
 }
 
 /// The route that ends in `sum`, whose divisor has `multiplier` as a factor.
-pub fn dividing<'a>(context: &Context<'a>, multiplier: &Expr, sum: Expr, goal: &Value, strict: bool) -> Route<'a> {
+pub fn dividing<'a>(
+    context: &Context<'a>,
+    multiplier: &Expr,
+    sum: Expr,
+    goal: &Value,
+    strict: bool,
+) -> Route<'a> {
     let step = if strict && goal.numerator.is_zero() { Step::Absurd(sum) } else { Step::Sum(sum) };
     if context.scope.sign(multiplier) == Sign::POSITIVE {
         return Route::Done(step);
     }
     // The multiplier is a sum of powers, so where it vanishes their bases do.
-    let (name, vanishes) = (context.fresh_name(), Claim::about(multiplier.clone(), Relation::Equal));
+    let (name, vanishes) =
+        (context.fresh_name(), Claim::about(multiplier.clone(), Relation::Equal));
     let mut there = context.assuming(&vanishes);
     let mut zeros = Vec::new();
-    let bases = multiplier.summands().iter().flat_map(|term| writing::split(term).1.factors().to_vec());
-    for base in bases.map(|power| if let Expr::Power(base, _) = power { (*base).clone() } else { power }) {
+    let bases =
+        multiplier.summands().iter().flat_map(|term| writing::split(term).1.factors().to_vec());
+    for base in
+        bases.map(|power| if let Expr::Power(base, _) = power { (*base).clone() } else { power })
+    {
         let (own, claim) = (there.fresh_name(), Claim::about(base, Relation::Equal));
         let otherwise = Step::Absurd(multiplier.minus(&Expr::Fact(name.clone())));
         let proof = Step::cases(&own, &claim, Step::Sum(Expr::Fact(own.clone())), otherwise);
-        if !there.scope.is_evident(&claim) && proof.proves(&there.scope, std::slice::from_ref(&claim)) {
+        if !there.scope.is_evident(&claim)
+            && proof.proves(&there.scope, std::slice::from_ref(&claim))
+        {
             there = there.assuming(&claim);
             zeros.push((own, claim, proof));
         }
     }
-    let difference = Expr::of_poly(&goal.numerator, &context.statement.atoms).over(&goal.denominator_proof());
+    let difference =
+        Expr::of_poly(&goal.numerator, &context.statement.atoms).over(&goal.denominator_proof());
     let claim = Claim::about(difference, if strict { Relation::Less } else { Relation::AtMost });
     Route::all([Task::new(there, claim).within(Reach::Direct)], move |[rest]| {
-        let there = zeros.iter().rfold(rest, |rest, (name, claim, proof)| Step::have(name, claim, proof.clone(), rest));
+        let there = zeros
+            .iter()
+            .rfold(rest, |rest, (name, claim, proof)| Step::have(name, claim, proof.clone(), rest));
         Step::cases(&name, &vanishes, there, step.clone())
     })
 }
@@ -73,17 +88,36 @@ impl<'a> Task<'a> {
             Relation::Unequal => self.for_difference(),
             _ => self.by_programs(&goal),
         };
-        let has_facts = self.context.scope.known.iter().any(|fact| fact.value.numerator.as_variable().is_none());
-        if !goal.numerator.is_zero() && relation != Relation::Equal && (has_facts || relation != Relation::AtMost) {
-            routes.push((if relation == Relation::AtMost { 30.0 } else { 2.0 }, self.by_contradiction()));
+        let has_facts = self
+            .context
+            .scope
+            .known
+            .iter()
+            .any(|fact| fact.value.numerator.as_variable().is_none());
+        if !goal.numerator.is_zero()
+            && relation != Relation::Equal
+            && (has_facts || relation != Relation::AtMost)
+        {
+            routes.push((
+                if relation == Relation::AtMost { 30.0 } else { 2.0 },
+                self.by_contradiction(),
+            ));
         }
         if self.reach > Reach::Direct {
-            let mut conditions = self.context.relevant_pending(&self.claim).into_iter().filter_map(|fact| fact.requires.as_ref());
+            let mut conditions = self
+                .context
+                .relevant_pending(&self.claim)
+                .into_iter()
+                .filter_map(|fact| fact.requires.as_ref());
             let is_open = |claim: &&Claim| {
                 let sign = self.context.scope.evaluate(&claim.difference()).map(|value| value.sign);
-                claim.relation == Relation::AtMost && sign.is_ok_and(|sign| !sign.implies(Sign::NONNEGATIVE) && !sign.implies(Sign::NONPOSITIVE))
+                claim.relation == Relation::AtMost
+                    && sign.is_ok_and(|sign| {
+                        !sign.implies(Sign::NONNEGATIVE) && !sign.implies(Sign::NONPOSITIVE)
+                    })
             };
-            routes.extend(conditions.find(is_open).map(|claim| (2.0, self.by_cases(claim.clone()))));
+            routes
+                .extend(conditions.find(is_open).map(|claim| (2.0, self.by_cases(claim.clone()))));
         }
         if self.reach == Reach::Everything {
             routes.extend(self.by_orderings(&goal));
@@ -95,9 +129,12 @@ impl<'a> Task<'a> {
     fn shortest(&self, goal: &Value) -> Expr {
         let (scope, difference) = (&self.context.scope, self.claim.difference());
         let named = scope.known.iter().filter_map(|fact| {
-            Some(Expr::Fact(fact.name.clone()).scaled(&goal.numerator.ratio(&fact.value.numerator)?))
+            Some(
+                Expr::Fact(fact.name.clone()).scaled(&goal.numerator.ratio(&fact.value.numerator)?),
+            )
         });
-        let expanded = Expr::of_poly(&goal.numerator, &self.context.statement.atoms).over(&goal.denominator_proof());
+        let expanded = Expr::of_poly(&goal.numerator, &self.context.statement.atoms)
+            .over(&goal.denominator_proof());
         let shorter = named.chain([expanded]).filter(|sum| sum.length() < difference.length());
         let valid = shorter.filter(|sum| scope.establishes(sum, &difference, self.claim.relation));
         valid.min_by_key(Expr::length).unwrap_or(difference)
@@ -105,7 +142,13 @@ impl<'a> Task<'a> {
 
     fn by_programs(&self, goal: &Arc<Value>) -> Routes<'a> {
         let (mut routes, strict) = (Routes::new(), self.claim.relation == Relation::Less);
-        let variables = goal.numerator.variables() | self.context.assumed.last().filter(|_| goal.numerator.is_zero()).map_or(0, |claim| claim.difference().atoms());
+        let variables = goal.numerator.variables()
+            | self
+                .context
+                .assumed
+                .last()
+                .filter(|_| goal.numerator.is_zero())
+                .map_or(0, |claim| claim.difference().atoms());
         let mut delay = 1.0;
         for facts in self.context.selections(variables) {
             let frame = Frame::new(&self.context, &facts, goal, strict).without_definitions();
@@ -122,16 +165,26 @@ impl<'a> Task<'a> {
     fn for_equation(&self, goal: &Arc<Value>) -> Routes<'a> {
         let goal = Arc::clone(goal);
         let by_equations = Route::later(move |context, means| {
-            Some(Route::Done(Step::Sum(Expr::sum(writing::multiples_of_equations(&goal, context, means.budget)?))))
+            Some(Route::Done(Step::Sum(Expr::sum(writing::multiples_of_equations(
+                &goal,
+                context,
+                means.budget,
+            )?))))
         });
-        let halves = self.claim.halves().map(|half| Task::new(self.context.clone(), half).within(self.reach));
+        let halves = self
+            .claim
+            .halves()
+            .map(|half| Task::new(self.context.clone(), half).within(self.reach));
         vec![(1.0, by_equations), (1.0, Route::all(halves, |steps| Step::Each(steps.into())))]
     }
 
     fn for_difference(&self) -> Routes<'a> {
         let (name, difference) = (self.context.fresh_name(), self.claim.difference());
         let route = |(claim, sign): (Claim, i32)| {
-            let (name, task) = (name.clone(), Task::new(self.context.clone(), claim.clone()).within(self.reach).guessed());
+            let (name, task) = (
+                name.clone(),
+                Task::new(self.context.clone(), claim.clone()).within(self.reach).guessed(),
+            );
             let fact = Step::Sum(Expr::Fact(name.clone()).scaled(&sign.into()));
             (1.0, Route::all([task], move |[proof]| Step::have(&name, &claim, proof, fact.clone())))
         };
@@ -151,10 +204,14 @@ impl<'a> Task<'a> {
     fn by_cases(&self, condition: Claim) -> Route<'a> {
         let (claim, reach) = (self.claim.clone(), self.reach);
         Route::later(move |context, _| {
-            let case = |condition: &Claim| Task::new(context.assuming(condition), claim.clone()).within(reach);
+            let case = |condition: &Claim| {
+                Task::new(context.assuming(condition), claim.clone()).within(reach)
+            };
             let name = context.fresh_name();
             let cases = [case(&condition), case(&condition.negation())];
-            Some(Route::all(cases, move |[then, otherwise]| Step::cases(&name, &condition, then, otherwise)))
+            Some(Route::all(cases, move |[then, otherwise]| {
+                Step::cases(&name, &condition, then, otherwise)
+            }))
         })
     }
 
@@ -165,11 +222,20 @@ impl<'a> Task<'a> {
         }
         let by_lemma = |lemma: Claim| {
             let (claim, reach) = (self.claim.clone(), self.reach);
-            (1.0, Route::later(move |context, _| {
-                let first = Task::new(context.clone(), lemma.clone()).within(Reach::Direct).guessed();
-                let (name, rest) = (context.fresh_name(), Task::new(context.assuming(&lemma), claim).within(reach));
-                Some(Route::all([first, rest], move |[proof, rest]| Step::have(&name, &lemma, proof, rest)))
-            }))
+            (
+                1.0,
+                Route::later(move |context, _| {
+                    let first =
+                        Task::new(context.clone(), lemma.clone()).within(Reach::Direct).guessed();
+                    let (name, rest) = (
+                        context.fresh_name(),
+                        Task::new(context.assuming(&lemma), claim).within(reach),
+                    );
+                    Some(Route::all([first, rest], move |[proof, rest]| {
+                        Step::have(&name, &lemma, proof, rest)
+                    }))
+                }),
+            )
         };
         let mut routes: Routes = lemmas::signs(divisor).into_iter().map(by_lemma).collect();
         routes.push((1.0, self.by_cases(Claim::about(divisor.clone(), Relation::Equal))));
@@ -181,14 +247,18 @@ impl<'a> Task<'a> {
     fn by_orderings(&self, goal: &Value) -> Routes<'a> {
         let context = &self.context;
         let facts = context.selections(goal.numerator.variables()).swap_remove(0);
-        let variables = facts.iter().fold(goal.numerator.variables(), |set, fact| set | fact.value.numerator.variables());
+        let variables = facts
+            .iter()
+            .fold(goal.numerator.variables(), |set, fact| set | fact.value.numerator.variables());
         let variables: Vec<_> = members(variables & !context.grading().roots).collect();
         let atoms: Vec<_> = variables.iter().map(|&v| context.statement.atoms[v].clone()).collect();
         let is_compared = |fact: &&crate::certificate::scope::Known| {
             let poly = &fact.value.numerator;
             poly.degree() == 1 && poly.size() == 2 && poly.variables().count_ones() == 2
         };
-        if !(2..=5).contains(&atoms.len()) || facts.iter().filter(|fact| is_compared(fact)).count() + 1 >= atoms.len() {
+        if !(2..=5).contains(&atoms.len())
+            || facts.iter().filter(|fact| is_compared(fact)).count() + 1 >= atoms.len()
+        {
             return Vec::new();
         }
         let route = |places: usize| {
@@ -206,21 +276,34 @@ impl<'a> Task<'a> {
 
 /// Finds the least of `atoms` by cases, given that the first is the least of those before `next`,
 /// and then the least of the others, for so many `places`.
-fn ordering<'a>(context: &Context<'a>, claim: &Claim, atoms: Vec<Expr>, next: usize, places: usize) -> Route<'a> {
+fn ordering<'a>(
+    context: &Context<'a>,
+    claim: &Claim,
+    atoms: Vec<Expr>,
+    next: usize,
+    places: usize,
+) -> Route<'a> {
     if places == 0 {
-        return Route::all([Task::new(context.clone(), claim.clone()).within(Reach::Cases)], |[step]| step);
+        return Route::all(
+            [Task::new(context.clone(), claim.clone()).within(Reach::Cases)],
+            |[step]| step,
+        );
     }
     if next == atoms.len() {
         return ordering(context, claim, atoms[1..].to_vec(), 1, places - 1);
     }
-    let condition = Claim { lhs: atoms[0].clone(), relation: Relation::AtMost, rhs: atoms[next].clone() };
+    let condition =
+        Claim { lhs: atoms[0].clone(), relation: Relation::AtMost, rhs: atoms[next].clone() };
     let mut swapped = atoms.clone();
     swapped.swap(0, next);
-    let cases = [(condition.clone(), atoms), (condition.negation(), swapped)].map(|(condition, atoms)| {
-        let claim = claim.clone();
-        let route = Route::later(move |context, _| Some(ordering(context, &claim, atoms, next + 1, places)));
-        Task::along(context.splitting(&condition), route)
-    });
+    let cases =
+        [(condition.clone(), atoms), (condition.negation(), swapped)].map(|(condition, atoms)| {
+            let claim = claim.clone();
+            let route = Route::later(move |context, _| {
+                Some(ordering(context, &claim, atoms, next + 1, places))
+            });
+            Task::along(context.splitting(&condition), route)
+        });
     let name = context.fresh_name();
     Route::all(cases, move |[then, otherwise]| Step::cases(&name, &condition, then, otherwise))
 }

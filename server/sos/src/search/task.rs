@@ -56,8 +56,14 @@ impl<'a> Route<'a> {
         Self::Unopened(Box::new(open))
     }
 
-    pub fn all<const N: usize>(tasks: [Task<'a>; N], join: impl Fn([Step; N]) -> Step + Send + 'a) -> Self {
-        Self::All(tasks.into(), Box::new(move |steps| join(steps.try_into().expect("a step for each task"))))
+    pub fn all<const N: usize>(
+        tasks: [Task<'a>; N],
+        join: impl Fn([Step; N]) -> Step + Send + 'a,
+    ) -> Self {
+        Self::All(
+            tasks.into(),
+            Box::new(move |steps| join(steps.try_into().expect("a step for each task"))),
+        )
     }
 
     fn advance(&mut self, context: &Context<'a>, effort: f64, means: Means) -> Option<Step> {
@@ -68,16 +74,26 @@ impl<'a> Route<'a> {
                 *self = open(context, means)?;
                 return self.advance(context, effort, means);
             }
-            Self::Program(frame, goal, portfolio) => match portfolio.advance(effort, means.portfolios, means.budget) {
-                Some(identity) => {
-                    let (multiplier, sum) = frame.write(identity, &goal, context, means.budget)?;
-                    *self = super::routes::dividing(context, &multiplier, sum, &goal, frame.system.strict);
-                    return self.advance(context, effort, means);
+            Self::Program(frame, goal, portfolio) => {
+                match portfolio.advance(effort, means.portfolios, means.budget) {
+                    Some(identity) => {
+                        let (multiplier, sum) =
+                            frame.write(identity, &goal, context, means.budget)?;
+                        *self = super::routes::dividing(
+                            context,
+                            &multiplier,
+                            sum,
+                            &goal,
+                            frame.system.strict,
+                        );
+                        return self.advance(context, effort, means);
+                    }
+                    None => (Self::Program(frame, goal, portfolio), None),
                 }
-                None => (Self::Program(frame, goal, portfolio), None),
-            },
+            }
             Self::All(mut tasks, join) => {
-                let steps: Option<Vec<_>> = tasks.iter_mut().map(|task| task.advance(effort, means)).collect();
+                let steps: Option<Vec<_>> =
+                    tasks.iter_mut().map(|task| task.advance(effort, means)).collect();
                 let proof = steps.map(&join);
                 (Self::All(tasks, join), proof)
             }
@@ -89,7 +105,15 @@ impl<'a> Route<'a> {
 
 impl<'a> Task<'a> {
     pub fn new(context: Context<'a>, claim: Claim) -> Self {
-        Self { context, claim, reach: Reach::Everything, is_guess: false, lemmas: Vec::new(), routes: None, proof: None }
+        Self {
+            context,
+            claim,
+            reach: Reach::Everything,
+            is_guess: false,
+            lemmas: Vec::new(),
+            routes: None,
+            proof: None,
+        }
     }
 
     /// The task of showing that the facts contradict one another.
@@ -126,9 +150,13 @@ impl<'a> Task<'a> {
             }
             self.routes = Some(self.open());
         }
-        let routes = self.routes.iter_mut().flatten().filter(|(delay, _)| effort / delay >= LEAST_EFFORT);
-        let proof = routes.filter_map(|(delay, route)| route.advance(&self.context, effort / *delay, means)).next()?;
-        self.proof = Some(self.lemmas.iter().rfold(proof, |rest, lemma| lemma.before(rest, &self.claim)));
+        let routes =
+            self.routes.iter_mut().flatten().filter(|(delay, _)| effort / delay >= LEAST_EFFORT);
+        let proof = routes
+            .filter_map(|(delay, route)| route.advance(&self.context, effort / *delay, means))
+            .next()?;
+        self.proof =
+            Some(self.lemmas.iter().rfold(proof, |rest, lemma| lemma.before(rest, &self.claim)));
         self.proof.clone()
     }
 }

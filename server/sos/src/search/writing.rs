@@ -64,13 +64,21 @@ impl Frame {
 
     /// The multiplier of the goal's numerator, with whole coefficients, and a quotient by it that
     /// equals the goal.
-    pub fn write(&self, identity: &Identity, goal: &Value, context: &Context, budget: &Budget) -> Option<(Expr, Expr)> {
+    pub fn write(
+        &self,
+        identity: &Identity,
+        goal: &Value,
+        context: &Context,
+        budget: &Budget,
+    ) -> Option<(Expr, Expr)> {
         let written = |terms: &[Term]| terms.iter().map(|term| self.term(term)).collect::<Vec<_>>();
         let (content, multiplier) = primitive(&written(&identity.multiplier));
         let multiplier = Expr::sum(multiplier);
         let (number, scale) = split(&powers([self.scale.clone(), multiplier.clone()]));
         let unit = (content * number).recip();
-        let terms = written(&identity.terms).into_iter().map(|term| powers([self.factor.clone(), term]).scaled(&unit));
+        let terms = written(&identity.terms)
+            .into_iter()
+            .map(|term| powers([self.factor.clone(), term]).scaled(&unit));
         let mut terms: Vec<_> = terms.collect();
         if context.equations().next().is_some() {
             let wanted = scale.times(&Expr::of_poly(&goal.numerator, &context.statement.atoms));
@@ -84,24 +92,36 @@ impl Frame {
 /// The sum over a divisor, with a common denominator if that is shorter.
 pub fn quotient(terms: Vec<Expr>, divisor: &Expr) -> Expr {
     let (number, divisor) = split(divisor);
-    let (holes, terms): (Vec<_>, Vec<_>) = terms.into_iter().partition(|term| matches!(term.factors()[0], Expr::Hole(_)));
+    let (holes, terms): (Vec<_>, Vec<_>) =
+        terms.into_iter().partition(|term| matches!(term.factors()[0], Expr::Hole(_)));
     let terms: Vec<_> = terms.iter().map(|term| term.scaled(&number.clone().recip())).collect();
     let written = |below: Rational| {
-        let in_hole = |term: &Expr| term.map(|factor| match factor {
-            Expr::Hole(inner) => Expr::Hole(Arc::new(inner.scaled(&(below.clone() / &number)))),
-            _ => factor.clone(),
-        });
-        let sum = Expr::sum(terms.iter().map(|term| term.scaled(&below)).chain(holes.iter().map(in_hole)));
+        let in_hole = |term: &Expr| {
+            term.map(|factor| match factor {
+                Expr::Hole(inner) => Expr::Hole(Arc::new(inner.scaled(&(below.clone() / &number)))),
+                _ => factor.clone(),
+            })
+        };
+        let sum = Expr::sum(
+            terms.iter().map(|term| term.scaled(&below)).chain(holes.iter().map(in_hole)),
+        );
         let divisor = divisor.scaled(&below);
         if divisor.is(1) || sum.is(0) { sum } else { Expr::Quotient(Arc::new([sum, divisor])) }
     };
     let below = primitive(&terms).0.into_numer_denom().1;
-    [written(1.into()), written(below.into())].into_iter().min_by_key(Expr::length).expect("there are two")
+    [written(1.into()), written(below.into())]
+        .into_iter()
+        .min_by_key(Expr::length)
+        .expect("there are two")
 }
 
 /// Terms that add up to a value, each a multiple of an equation. The longest cofactor is left for
 /// the tactic to find.
-pub fn multiples_of_equations(value: &Value, context: &Context, budget: &Budget) -> Option<Vec<Expr>> {
+pub fn multiples_of_equations(
+    value: &Value,
+    context: &Context,
+    budget: &Budget,
+) -> Option<Vec<Expr>> {
     let (mut numerator, mut divisor) = (value.numerator.clone(), Expr::number(1));
     if numerator.is_zero() {
         return Some(Vec::new());
@@ -116,14 +136,23 @@ pub fn multiples_of_equations(value: &Value, context: &Context, budget: &Budget)
     context.selections(numerator.variables()).into_iter().find_map(|mut facts| {
         facts.retain(|fact| fact.value.sign == crate::Sign::ZERO);
         let equations: Vec<Poly> = facts.iter().map(|fact| fact.value.numerator.clone()).collect();
-        let (_, cofactors) = Ideal::new(&equations, &grading, budget).divide(&numerator, budget).filter(|(rest, _)| rest.is_zero())?;
+        let (_, cofactors) = Ideal::new(&equations, &grading, budget)
+            .divide(&numerator, budget)
+            .filter(|(rest, _)| rest.is_zero())?;
         let longest = (0..facts.len()).max_by_key(|&i| cofactors[i].size());
         let term = |i: usize| {
-            let (content, fact) = (cofactors[i].leading().map_or(1.into(), |(_, c)| cofactors[i].content() * c.cmp0() as i32), facts[i]);
+            let (content, fact) = (
+                cofactors[i]
+                    .leading()
+                    .map_or(1.into(), |(_, c)| cofactors[i].content() * c.cmp0() as i32),
+                facts[i],
+            );
             let primitive = Expr::of_poly(&cofactors[i].normalized(), &context.statement.atoms);
-            let cofactor = primitive.times(&fact.value.denominator_proof()).scaled(&content).over(&divisor);
+            let cofactor =
+                primitive.times(&fact.value.denominator_proof()).scaled(&content).over(&divisor);
             let is_hole = longest == Some(i) && cofactors[i].size() > 1;
-            (if is_hole { Expr::Hole(Arc::new(cofactor)) } else { cofactor }).times(&Expr::Fact(fact.name.clone()))
+            (if is_hole { Expr::Hole(Arc::new(cofactor)) } else { cofactor })
+                .times(&Expr::Fact(fact.name.clone()))
         };
         Some((0..facts.len()).filter(|&i| !cofactors[i].is_zero()).map(term).collect())
     })
