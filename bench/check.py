@@ -147,7 +147,7 @@ def set_search_path() -> None:
     """Builds the library, and lets plain `lean` find it and Mathlib."""
     subprocess.run(["lake", "build", "Tiller"], cwd=LIBRARY, check=True, stdout=subprocess.DEVNULL)
     command = ["lake", "env", "printenv", "LEAN_PATH"]
-    projects = [LIBRARY, MATHLIB] if MATHLIB else [LIBRARY]
+    projects = [LIBRARY, Path(MATHLIB)] if MATHLIB else [LIBRARY]
     paths = [subprocess.check_output(command, cwd=p, text=True).strip() for p in projects]
     os.environ["LEAN_PATH"] = os.pathsep.join(paths)
     os.chdir(LIBRARY)
