@@ -10,7 +10,7 @@ pub struct Request {
     /// The name of the theorem.
     pub name: String,
     pub proof_before: String,
-    /// Statements of lemmas, best first.
+    /// Names of lemmas, best first.
     pub premises: Vec<String>,
     pub informal: Option<String>,
     /// The tactic must start with this.

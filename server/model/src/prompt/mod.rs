@@ -87,7 +87,7 @@ impl Format {
         });
         let mut room = room.saturating_sub(goal.len());
         let mut fitting = |field: &str, lines: &mut dyn Iterator<Item = &str>| -> Vec<String> {
-            let used = self.template.contains(field);
+            let used = self.template.replace("?}", "}").contains(field);
             let lines = lines.take_while(|line| {
                 used && room.checked_sub(line.len() + 1).map(|left| room = left).is_some()
             });
@@ -107,12 +107,21 @@ impl Format {
             ("{name}", request.theorem_name().to_owned()),
             ("{proof_before}", before.join("\n")),
             ("{informal}", informal.join("\n")),
-            ("{premises}", premises.join("\n")),
+            ("{premises}", premises.join(", ")),
         ];
+
+        // A line with a field such as `{informal?}` goes if that field is empty.
+        let empty = fields.iter().filter(|(_, value)| value.is_empty());
+        let marks: Vec<_> = empty.map(|(field, _)| field.replace('}', "?}")).collect();
+        let kept = self.template.split_inclusive('\n');
+        let kept = kept.filter(|line| !marks.iter().any(|mark| line.contains(mark)));
+        let template = fields.iter().fold(kept.collect::<String>(), |template, (field, _)| {
+            template.replace(&field.replace('}', "?}"), field)
+        });
 
         // One pass, so that braces in a user's text are never taken for a field.
         let mut prompt = String::new();
-        for part in self.template.split_inclusive('}') {
+        for part in template.split_inclusive('}') {
             match fields.iter().find_map(|(field, value)| Some((part.strip_suffix(field)?, value)))
             {
                 Some((text, value)) => prompt.extend([text, &without_controls(value)]),

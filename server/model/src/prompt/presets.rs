@@ -135,7 +135,7 @@ pub const PRESETS: [Preset; 7] = [
         template: chat!(
             "Complete the following Lean 4 code:\n\n```lean4\nimport Mathlib\nimport Aesop\n\n",
             "set_option maxHeartbeats 0\n\nopen BigOperators Real Nat Topology Rat\n\n",
-            "{theorem} := by\n  sorry```\n\n",
+            "/-- {informal?} -/\n{theorem} := by\n  sorry```\n\n",
             "Before producing the Lean 4 code to formally prove the given theorem, provide a ",
             "detailed proof plan outlining the main proof steps and strategies.\nThe plan should ",
             "highlight key ideas, intermediate lemmas, and proof structures that will guide the ",

@@ -44,6 +44,19 @@ fn each_prover_gets_its_prompt_to_the_byte() {
 }
 
 #[test]
+fn the_informal_statement_and_the_premises_have_lines_only_if_there_are_some() {
+    let (informal, premises) = (Some("It is positive.".into()), vec!["f".into(), "g".into()]);
+    let informed = Request { informal, premises, ..request() };
+    for (name, lines) in [
+        ("other", "Informal statement: It is positive.\nLemmas that may help: f, g\n"),
+        ("goedel-prover-v2", "/-- It is positive. -/\n"),
+    ] {
+        let [with, without] = [&informed, &request()].map(|request| prompt(&format(name), request));
+        assert!(with.contains(lines) && with.replace(lines, "") == without, "{with}");
+    }
+}
+
+#[test]
 fn each_listed_model_gets_its_own_preset() {
     for preset in &PRESETS {
         preset.models.iter().for_each(|name| assert_eq!(format(name).preset, preset.name));
