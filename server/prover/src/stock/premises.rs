@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use tiller_sos::problem::Statement;
+use tiller_sos::problem::{Function, Statement};
 use tiller_sos::{Claim, Expr, Problem, Relation, Sign};
 
 use super::Writer;
@@ -47,7 +47,7 @@ fn has_atom(expr: &Expr) -> bool {
 }
 
 /// A function that the solver knows, with its arguments, and the text of the atom that it makes.
-type Application<'a> = (&'a str, &'a [Expr], &'a str);
+type Application<'a> = (Function, &'a [Expr; 2], &'a str);
 
 impl<'a> Writer<'a> {
     /// Whether an atom may be a cast, so that Lean needs to be told the type of each term.
@@ -56,7 +56,7 @@ impl<'a> Writer<'a> {
             let function = self.application(&claim.rhs).map(|(function, ..)| function);
             *origin == Origin::Definition
                 && claim.lhs.is(0)
-                && !matches!(function, Some("sqrt" | "abs"))
+                && !matches!(function, Some(Function::Sqrt | Function::Abs))
         };
         !self.is_short || self.facts.values().any(is_natural)
     }
@@ -124,7 +124,7 @@ impl<'a> Writer<'a> {
     fn application(&self, expr: &Expr) -> Option<Application<'a>> {
         let Expr::Atom(i, _) = expr else { return None };
         let (function, arguments) = self.statement.definitions[*i].as_ref()?;
-        Some((function, arguments, &self.problem.atoms[*i].text))
+        Some((*function, arguments, &self.problem.atoms[*i].text))
     }
 
     /// Writes what a defining fact needs, and gives the tactic that then proves it, if it is special.
@@ -139,25 +139,22 @@ impl<'a> Writer<'a> {
             }
             (lhs, _) => &lhs.summands()[0],
         };
-        let Some((function, arguments, text)) = self.application(subject) else {
+        let Some((function, [first, second], text)) = self.application(subject) else {
             return Some(Some(GRIND.to_owned()));
         };
         let is_square = matches!(claim.lhs, Expr::Power(..));
         let is_conditional = match function {
-            "sqrt" => claim.relation != Relation::AtMost,
-            "abs" | "max" | "min" | "monus" => claim.relation == Relation::Equal && !is_square,
-            _ => function == "rem",
+            Function::Sqrt => claim.relation != Relation::AtMost,
+            Function::Rem => true,
+            Function::Quot => false,
+            _ => claim.relation == Relation::Equal && !is_square,
         };
         if is_conditional {
-            let decisive = match arguments {
-                [_, divisor] if function == "rem" => divisor.clone(),
-                [a, b] => a.minus(b),
-                _ => arguments.first()?.clone(),
-            };
-            self.state_sign(&decisive)?;
+            let is_rem = function == Function::Rem;
+            self.state_sign(&if is_rem { second.clone() } else { first.minus(second) })?;
         }
-        if function == "sqrt" && (claim.lhs.is(0) || claim.relation == Relation::Equal) {
-            let condition = format!("(by {})", self.closer(!divides(arguments.first()?)));
+        if function == Function::Sqrt && (claim.lhs.is(0) || claim.relation == Relation::Equal) {
+            let condition = format!("(by {})", self.closer(!divides(first)));
             let (statement, proof) = match claim.relation {
                 Relation::Equal if is_square => (format!("{text}^2 = _"), "sq_sqrt"),
                 Relation::Equal => (format!("{text} = 0"), "sqrt_eq_zero'.mpr"),
@@ -168,10 +165,12 @@ impl<'a> Writer<'a> {
             return Some(None);
         }
         Some(Some(match (function, self.dialect) {
-            ("abs", _) if text.contains("natAbs") => "grind".to_owned(),
-            ("abs", Dialect::Mathlib) if text.contains('|') => "grind [abs]".to_owned(),
-            ("abs", _) => "grind [Rat.abs]".to_owned(),
-            ("rem", _) => "grind [Nat.mod_lt, Int.emod_nonneg, Int.emod_lt_of_pos]".to_owned(),
+            (Function::Abs, _) if text.contains("natAbs") => "grind".to_owned(),
+            (Function::Abs, Dialect::Mathlib) if text.contains('|') => "grind [abs]".to_owned(),
+            (Function::Abs, _) => "grind [Rat.abs]".to_owned(),
+            (Function::Rem, _) => {
+                "grind [Nat.mod_lt, Int.emod_nonneg, Int.emod_lt_of_pos]".to_owned()
+            }
             _ => "grind".to_owned(),
         }))
     }
