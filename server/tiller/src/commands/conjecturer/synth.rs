@@ -50,6 +50,9 @@ pub struct Arguments {
     /// How many pairs to write to standard output
     #[arg(long, default_value_t = 1000)]
     count: u64,
+    /// The index of the first, for making a long list in parts
+    #[arg(long, default_value_t = 0)]
+    first: u64,
     /// The same seed and options give the same pairs
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -57,10 +60,10 @@ pub struct Arguments {
     shape: Shape,
 }
 
-pub fn run(Arguments { count, seed, shape }: Arguments) -> anyhow::Result<()> {
+pub fn run(Arguments { count, first, seed, shape }: Arguments) -> anyhow::Result<()> {
     let recipe = shape.recipe(seed)?;
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    let written = (0..count).try_for_each(|index| {
+    let written = (first..first.saturating_add(count)).try_for_each(|index| {
         serde_json::to_writer(&mut out, &recipe.pair(index))?;
         writeln!(out)
     });

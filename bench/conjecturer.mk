@@ -1,0 +1,4 @@
+.PHONY: bench-conjecturer
+
+bench-conjecturer: build lean python
+	PYTHONPATH=tests $(PYTHON) bench/conjecturer.py
