@@ -7,7 +7,9 @@ use tiller_sos::{Budget, Certificate, Problem, Reason};
 use tokio::time::Instant;
 
 use crate::candidates::Scope;
+use crate::conjecturer::Origin;
 use crate::model::Stop;
+use crate::prove::Reporter;
 use crate::place::{Draft, Place, Rejection, for_each_state, new_fault};
 use crate::{Error, Outcome, Prover, stock};
 
@@ -47,17 +49,28 @@ pub fn tactics(
     }
 }
 
-/// A certificate for each state of a place.
-pub struct Certificates(Vec<(Arc<Problem>, Certificate)>);
+/// A certificate for each state of a place, and their source: the model, if it found any of them.
+pub struct Certificates(Vec<(Arc<Problem>, Certificate)>, Origin);
 
 type Checked = Result<Result<Draft, Rejection>, Error>;
 
 impl Certificates {
-    pub async fn find(place: &Place, deadline: Instant) -> Result<Result<Self, Outcome>, Error> {
-        let mut found = Vec::new();
+    pub async fn find(
+        prover: &Prover,
+        place: &Place,
+        only: Option<Origin>,
+        deadline: Instant,
+        report: Reporter<'_>,
+    ) -> Result<Result<Self, Outcome>, Error> {
+        let (mut found, mut origin) = (Vec::new(), Origin::Numerical);
         for state in &place.states {
             let problem = problem(state).await?;
-            match solve(&problem, deadline, crate::cores()).await {
+            let (outcome, winner) = match prover.race(&problem, only, deadline, report).await {
+                Ok(answer) => answer,
+                Err(miss) => return Ok(Err(Outcome::unknown(miss))),
+            };
+            origin = origin.max(winner);
+            match outcome {
                 tiller_sos::Outcome::Proved(certificate) => found.push((problem, certificate)),
                 tiller_sos::Outcome::Counterexample(point) => {
                     return Ok(Err(Outcome::Counterexample(point.to_string())));
@@ -68,7 +81,13 @@ impl Certificates {
                 tiller_sos::Outcome::Unknown(reason) => return Ok(Err(Outcome::unknown(reason))),
             }
         }
-        Ok(Ok(Self(found)))
+        Ok(Ok(Self(found, origin)))
+    }
+
+    /// The outcome of a draft that was written from these certificates.
+    pub fn outcome(&self, mut draft: Draft) -> Outcome {
+        draft.origin = Some(self.1);
+        Outcome::of_draft(draft)
     }
 
     pub async fn as_call(&self, place: &Place) -> Checked {

@@ -6,6 +6,7 @@
 mod candidates;
 mod complete;
 mod confirm;
+pub mod conjecturer;
 mod error;
 pub mod eval;
 mod fill;
@@ -37,13 +38,14 @@ pub use tiller_lean::{Edit, Source};
 pub struct Prover {
     pool: tiller_lean::Pool,
     configured: Mutex<(Settings, Arc<model::Model>)>,
+    conjecturer: conjecturer::Loaded,
 }
 
 impl Prover {
     pub fn new(settings: Settings) -> Self {
         let model = Arc::new(model::Model::new(settings.model.clone()));
         let pool = tiller_lean::Pool::new(settings.lean.clone());
-        Self { pool, configured: Mutex::new((settings, model)) }
+        Self { pool, configured: Mutex::new((settings, model)), conjecturer: <_>::default() }
     }
 
     /// Applies to the requests that start from now on.

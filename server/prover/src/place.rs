@@ -19,6 +19,8 @@ pub struct Draft {
     pub edits: Vec<Edit>,
     /// The tactics alone.
     pub text: String,
+    /// Where its certificate came from, if it is one.
+    pub origin: Option<crate::conjecturer::Origin>,
     debts: Vec<Debt>,
 }
 
@@ -180,7 +182,7 @@ impl Place {
         let start = edit.range.start.min(self.range.start);
         let text = [&self.shadow[start..edit.range.start], &edit.text].concat();
         let edits = vec![self.source.saved_edit(&Edit { range: start..self.range.end, text })];
-        Ok(Ok(Draft { edits, text: edit.text.trim_start().to_owned(), debts: verdict.debts }))
+        Ok(Ok(Draft { edits, text: edit.text.trim_start().to_owned(), origin: None, debts: verdict.debts }))
     }
 
     /// Lays the tactics out, and has Lean elaborate that exact text in place.

@@ -8,6 +8,7 @@ use tiller_sos::{Limit, Reason};
 use tokio::time::{Instant, timeout_at};
 
 use crate::candidates::Scope;
+use crate::conjecturer::Origin;
 use crate::inequality::{self, Certificates};
 use crate::place::{Draft, Named, Place, Proof, Rejection};
 use crate::{Error, Prover, Site, search};
@@ -27,6 +28,8 @@ pub enum Method {
     Certificate,
     /// A certificate, in stock tactics.
     StockCertificate,
+    /// A certificate, from this source alone.
+    CertificateFrom(Origin),
     Search,
 }
 
@@ -173,7 +176,7 @@ impl Prover {
         running: &search::Running,
     ) -> Result<Outcome, Error> {
         let scope = Scope::at(&place.states[0]).await?;
-        if matches!(task.method, Method::Certificate | Method::StockCertificate) {
+        if !matches!(task.method, Method::Any | Method::Search) {
             return self.certify(place, &scope, task.method, deadline, report).await;
         }
         let shape = place.states[0].shape().await?;
@@ -214,7 +217,9 @@ impl Prover {
         report: Reporter<'_>,
     ) -> Result<Outcome, Error> {
         report(Progress::Solving);
-        let certificates = match Certificates::find(place, deadline.propose).await? {
+        let only = if let Method::CertificateFrom(origin) = method { Some(origin) } else { None };
+        let found = Certificates::find(self, place, only, deadline.propose, report);
+        let certificates = match found.await? {
             Ok(certificates) => certificates,
             Err(outcome) => return Ok(outcome),
         };
@@ -225,7 +230,7 @@ impl Prover {
             // Loading imports is not the goal's own time, here as at the start.
             let start = Instant::now();
             if let Some(draft) = certificates.with_import(self, place).await? {
-                return Ok(Outcome::of_draft(draft));
+                return Ok(certificates.outcome(draft));
             }
             limit += start.elapsed();
         }
@@ -245,7 +250,7 @@ impl Prover {
                         "found a certificate, but Lean refused it ({cause}){remedy}"
                     ))
                 },
-                Outcome::of_draft,
+                |draft| certificates.outcome(draft),
             ),
             Err(_) => Outcome::unknown(format!(
                 "found a certificate, but ran out of time to check it{remedy}"

@@ -8,6 +8,7 @@ pub struct Settings {
     pub lean: tiller_lean::Settings,
     pub model: tiller_model::Settings,
     pub search: SearchSettings,
+    pub conjecturer: crate::conjecturer::Settings,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, Serialize)]

@@ -10,19 +10,19 @@ use futures::future::{Either, select};
 use serde::{Deserialize, Serialize};
 use tiller_model::{Engine, Request, Settings as ModelSettings};
 use tiller_sos::synth::{self, Conjecture, Goal, Refinement};
-use tiller_sos::{Budget, Certificate, Problem};
+use tiller_sos::{Budget, Outcome, Problem};
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 pub use training::{History, Plan, Stage, Start, Training, TrainingError};
 
 use crate::model::Stop;
 use crate::prove::Reporter;
-use crate::{Outcome, Progress, Prover, inequality};
+use crate::{Progress, Prover, inequality};
 
 /// The numerical source settles most goals within this, and the model is then never even loaded.
 const HEAD_START: Duration = Duration::from_millis(100);
 
 /// Where a certificate comes from.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
     Numerical,
@@ -84,7 +84,7 @@ impl Loaded {
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Miss {
+pub(crate) enum Miss {
     #[error("the model source takes only a polynomial inequality of even degree")]
     Unsuited,
     #[error("none of the model's {0} conjectures led to a certificate")]
@@ -99,36 +99,32 @@ enum Miss {
 fn give_way() {
     // Elsewhere a priority belongs to the whole process.
     #[cfg(target_os = "linux")]
-    rustix::process::nice(19).ok();
+    // SAFETY: the call takes a number and touches no memory.
+    unsafe {
+        libc::nice(19);
+    }
 }
 
 impl Prover {
-    /// A certificate from the source that is asked for, or else from whichever has one first.
-    pub(crate) async fn certificate(
+    /// The answer of the source that is asked for, or else of whichever settles the problem first.
+    pub(crate) async fn race(
         &self,
         problem: &Arc<Problem>,
         only: Option<Origin>,
         deadline: Instant,
         report: Reporter<'_>,
-    ) -> Result<(Certificate, Origin), Outcome> {
-        let numerical = pin!(async {
-            match inequality::solve(problem, deadline, crate::cores()).await {
-                tiller_sos::Outcome::Proved(certificate) => Ok((certificate, Origin::Numerical)),
-                tiller_sos::Outcome::Counterexample(point) => {
-                    Err(Outcome::Counterexample(point.to_string()))
-                }
-                tiller_sos::Outcome::Unknown(reason) => Err(Outcome::unknown(reason)),
-            }
-        });
+    ) -> Result<(Outcome, Origin), Miss> {
+        let solving = inequality::solve(problem, deadline, crate::cores());
+        let numerical = pin!(async { (solving.await, Origin::Numerical) });
         let crate::Settings { conjecturer: mut settings, model, .. } = self.settings();
         if only == Some(Origin::Model) {
             if !settings.model.is_set() {
                 settings.model = untuned(model);
             }
-            return self.conjecture(problem, settings, deadline, || {}).await.map_err(Outcome::unknown);
+            return self.conjecture(problem, settings, deadline, || {}).await;
         }
         if only == Some(Origin::Numerical) || !settings.model.is_set() {
-            return numerical.await;
+            return Ok(numerical.await);
         }
         let conjectured = pin!(async {
             sleep_until(deadline.min(Instant::now() + HEAD_START)).await;
@@ -138,12 +134,11 @@ impl Prover {
             }
             found
         });
-        match select(numerical, conjectured).await {
-            Either::Left((Err(unknown @ Outcome::Unknown { .. }), model)) => model.await.or(Err(unknown)),
-            Either::Left((settled, _)) => settled,
-            Either::Right((Ok(found), _)) => Ok(found),
+        Ok(match select(numerical, conjectured).await {
+            Either::Left((open @ (Outcome::Unknown(_), _), model)) => model.await.unwrap_or(open),
+            Either::Left((settled, _)) | Either::Right((Ok(settled), _)) => settled,
             Either::Right((Err(_), numerical)) => numerical.await,
-        }
+        })
     }
 
     /// `prepare` runs first on the thread that does the work.
@@ -153,7 +148,7 @@ impl Prover {
         settings: Settings,
         deadline: Instant,
         prepare: fn(),
-    ) -> Result<(Certificate, Origin), Miss> {
+    ) -> Result<(Outcome, Origin), Miss> {
         let (problem, loaded) = (Arc::clone(problem), self.conjecturer.clone());
         let (sampling, refining) = (Stop::default(), Stop::default());
         let (enough, cancel) = (Arc::clone(&sampling.0), Arc::clone(&refining.0));
@@ -184,6 +179,6 @@ impl Prover {
             found = timeout_at(deadline, receiver) => found.map_err(|_| Miss::OutOfTime)?,
             never = cut_short => never,
         };
-        Ok((found.expect("the conjecturer does not panic")?, Origin::Model))
+        Ok((Outcome::Proved(found.expect("the conjecturer does not panic")?), Origin::Model))
     }
 }

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::algebra::monomial::Monomial;
 use crate::algebra::poly::Poly;
-use crate::numeric::{Matrix, eigen};
+use crate::numeric::eigen;
+use crate::numeric::matrix::Matrix;
 use crate::program::{self, Squares};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,7 +46,7 @@ impl Gram<'_> {
             }
             Method::Lmi => {
                 let real = self.symmetric(|rng, bound| (2.0 * rng.f64() - 1.0) * f64::from(bound));
-                let least = eigen::least(&real);
+                let least = eigen::extremes(real.clone()).0;
                 let rounded = |i, j| (real[(i, j)] - if i == j { least } else { 0.0 }).round();
                 self.shifted(&Matrix::from_fn(size, size, rounded))
             }
@@ -90,7 +91,7 @@ impl Gram<'_> {
             program::ldl(&basis, rows.collect())
         };
         // An eigenvalue next to an integer may be on either side of it, so exact arithmetic decides.
-        let floor = (eigen::least(matrix) + 1e-6).floor() as i64;
+        let floor = (eigen::extremes(matrix.clone()).0 + 1e-6).floor() as i64;
         (0..).find_map(|less| exact(floor - less)).expect("a large diagonal makes it definite")
     }
 

@@ -1,5 +1,6 @@
 //! The subcommands.
 
+mod conjecturer;
 mod doctor;
 mod eval;
 mod init;
@@ -29,6 +30,9 @@ pub enum Command {
     Model(model::Arguments),
     /// Build, inspect, measure and export a model's steering vector
     Steer(steer::Arguments),
+    /// Make data for a model that guesses sums of squares, and train it
+    #[command(subcommand)]
+    Conjecturer(conjecturer::Command),
     /// Measure pass rates on a set of theorems
     #[command(subcommand)]
     Eval(eval::Command),
@@ -51,6 +55,7 @@ impl Command {
             }
             Self::Model(arguments) => return model::run(arguments, &file),
             Self::Steer(arguments) => steer::run(arguments, file.load()?).await?,
+            Self::Conjecturer(command) => conjecturer::run(command)?,
             Self::Eval(command) => eval::run(command, &file.load()?).await?,
         }
         Ok(ExitCode::SUCCESS)

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, bail, ensure};
 use indicatif::ProgressBar;
 use serde::Serialize;
+use tiller_prover::conjecturer::Origin;
 use tiller_prover::{Filling, Method, Outcome, Progress, Prover, Report, Task};
 
 use walkdir::{DirEntry, WalkDir};
@@ -29,6 +30,9 @@ pub struct Arguments {
     /// Use one method alone
     #[arg(long)]
     only: Option<Only>,
+    /// Use certificates from one source alone: numerical or model
+    #[arg(long, value_parser = super::conjecturer::named::<Origin>)]
+    source: Option<Origin>,
     /// Put the proofs into the file, in place of printing a diff
     #[arg(long)]
     write: bool,
@@ -58,6 +62,9 @@ struct Line<'a> {
     file: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<String>,
+    /// Of a certificate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<Origin>,
     /// A text with or on `sorry`, which is never written.
     #[serde(skip_serializing_if = "Option::is_none")]
     partial: Option<&'a str>,
@@ -78,8 +85,9 @@ impl<'a> Line<'a> {
             ),
             Err(error) => ("error", None, Some(error.to_string()), None),
         };
+        let source = if let Ok(Outcome::Proved(proof)) = &report.outcome { proof.origin } else { None };
         let seconds = report.time.as_micros() as f64 / 1e6;
-        Self { name: &report.name, line, status, proof, seconds, file, message, partial }
+        Self { name: &report.name, line, status, proof, seconds, file, message, source, partial }
     }
 }
 
@@ -149,8 +157,9 @@ impl Run {
             if self.arguments.json {
                 self.print(&(serde_json::to_string(&answer)? + "\n"))?;
             } else {
+                let by = if answer.source == Some(Origin::Model) { " by the model" } else { "" };
                 let message =
-                    answer.message.unwrap_or(format!("proved in {:.2} s", answer.seconds));
+                    answer.message.unwrap_or(format!("proved{by} in {:.2} s", answer.seconds));
                 bar.suspend(|| eprintln!("{shown}:{line}: {}: {message}", answer.name));
             }
         }
@@ -164,10 +173,12 @@ impl Run {
 pub async fn run(arguments: Arguments, config: &Config) -> anyhow::Result<ExitCode> {
     let files =
         arguments.paths.iter().map(|path| lean_files(path)).collect::<Result<Vec<_>, _>>()?;
-    let method = match arguments.only {
-        None => Method::Any,
-        Some(Only::Sos) => Method::Certificate,
-        Some(Only::Search) => Method::Search,
+    let method = match (arguments.only, arguments.source) {
+        (None, None) => Method::Any,
+        (Some(Only::Sos), None) => Method::Certificate,
+        (Some(Only::Search), None) => Method::Search,
+        (Some(Only::Search), Some(_)) => bail!("`--source` is for certificates: drop `--only search`"),
+        (_, Some(origin)) => Method::CertificateFrom(origin),
     };
     let task = Task { method, timeout: arguments.timeout, informal: None };
     let (prover, bar) = (Prover::new(config.clone()), terminal::bar(0));

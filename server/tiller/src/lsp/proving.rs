@@ -17,7 +17,7 @@ const EXPLAINED: usize = 3;
 
 pub fn title(method: Method) -> &'static str {
     match method {
-        Method::Certificate => "Prove nonnegativity",
+        Method::Certificate | Method::CertificateFrom(_) => "Prove nonnegativity",
         Method::StockCertificate => "Prove nonnegativity (without tiller's library)",
         Method::Search | Method::Any => "Search for a proof",
     }
