@@ -122,6 +122,15 @@ def test_any_model_can_conjecture_in_its_own_notation(project, model_server):
     assert model_server.requests[0]["prompt"].endswith("5*x1^2 - 7*x1*x2 + 3*x2^2\n<SOS Expression>")
 
 
+def test_a_polynomial_may_be_named_by_a_hypothesis(project, conjecturer):
+    answering(conjecturer, "(x1 - x2)^2 + (x2)^2")
+    value = "5*a^2 - 7*a*b + 3*b^2"
+    claims = [f"(h₁ : I = {value}) : I ≥ 0", f"(h : {value} = I) : 0 ≤ 2*I"]
+    theorems = "".join(f"example (I a b : Rat) {claim} := by\n  sorry\n" for claim in claims)
+    lines = project.prove("--source=model", project.write(f"import Tiller\n{theorems}"))
+    assert [line["status"] for line in lines] == ["proved"] * 2
+
+
 def test_a_false_conjecture_proves_nothing(project, conjecturer):
     answering(conjecturer, "5*(x1 - x2)^2 + (x2)^2")
     file = project.write(GOAL.replace("7*", "8*"))

@@ -15,6 +15,7 @@ pub mod problem;
 mod program;
 mod refute;
 mod search;
+pub mod synth;
 mod system;
 
 pub use budget::Budget;

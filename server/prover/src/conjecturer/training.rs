@@ -3,13 +3,11 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use tiller_model::train::{Example, Scratch, Trainer, reinforced};
 use tiller_model::{Local, Settings};
-use tiller_sos::Budget;
 use tiller_sos::synth::{Conjecture, Data, Target};
 
 const STATE_FILE: &str = "training.safetensors";
@@ -181,9 +179,6 @@ impl Training {
         if step == 0 {
             self.trainer.reset_optimizer()?;
         }
-        // The clock must not decide what counts as solved, or no run could be repeated.
-        let deadline = Instant::now() + Duration::from_secs(86_400);
-        let budget = Budget { deadline, cancel: <_>::default(), threads: 1 };
         let (mut examples, mut tried, mut unsolved, mut total) = (Vec::new(), 0, 0, 0.0);
         while unsolved < batch && tried < ROUNDS * batch {
             let (prompts, targets) = self.problems(part);
@@ -194,7 +189,7 @@ impl Training {
                 let reward = |read: &Option<_>| target.reward(read.as_ref(), self.plan.structure_penalty);
                 let rewards: Vec<_> = read.iter().map(reward).collect();
                 (tried, total) = (tried + 1, total + rewards.iter().sum::<f64>());
-                if !target.is_solved_by(&Vec::from_iter(read.into_iter().flatten()), &budget) {
+                if !target.is_solved_by(&Vec::from_iter(read.into_iter().flatten())) {
                     examples.extend(reinforced(group, &rewards));
                     unsolved += 1;
                 }

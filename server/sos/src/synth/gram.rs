@@ -5,10 +5,11 @@ use fastrand::Rng;
 use rug::Rational;
 use serde::{Deserialize, Serialize};
 
+use super::endless;
 use crate::algebra::monomial::Monomial;
 use crate::algebra::poly::Poly;
 use crate::numeric::eigen;
-use crate::numeric::matrix::Matrix;
+use crate::numeric::matrix::{Matrix, triangle};
 use crate::program::{self, Squares};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,16 +84,16 @@ impl Gram<'_> {
     fn shifted(&self, matrix: &Matrix) -> Squares {
         let basis: Vec<_> = self.basis.iter().map(|&monomial| Poly::term(monomial, 1)).collect();
         let exact = |shift: i64| {
-            let entry = |i, j| match matrix[(i, j)] as i64 {
+            let entry = |(i, j)| match matrix[(i, j)] as i64 {
                 entry if i == j => Rational::from((entry - shift).max(1)),
                 entry => Rational::from(entry),
             };
-            let rows = (0..basis.len()).map(|i| (0..basis.len()).map(|j| entry(i, j)).collect());
-            program::ldl(&basis, rows.collect())
+            program::ldl(&basis, &Vec::from_iter(triangle(basis.len()).map(entry)), &endless())
         };
         // An eigenvalue next to an integer may be on either side of it, so exact arithmetic decides.
         let floor = (eigen::extremes(matrix.clone()).0 + 1e-6).floor() as i64;
-        (0..).find_map(|less| exact(floor - less)).expect("a large diagonal makes it definite")
+        let squares = (0..).find_map(|less| exact(floor - less)).into_iter().flatten();
+        squares.map(|(weight, root)| (weight * root.content().square(), root.primitive())).collect()
     }
 
     fn triangular(&mut self) -> Squares {

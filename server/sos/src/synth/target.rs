@@ -3,20 +3,15 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
-use rug::Rational;
 use serde::{Deserialize, Serialize};
 
 use super::reader::Reader;
-use super::{Conjecture, text};
-use crate::algebra::monomial::members;
+use super::{Conjecture, endless, text};
 use crate::algebra::poly::Poly;
-use crate::certificate::scope::Scope;
-use crate::problem::Statement;
 use crate::program::{self, Squares};
-use crate::{Budget, Certificate, Problem, Relation};
+use crate::Budget;
 
-/// Beyond these, no model's answer would fit its context, or no refinement its time.
-const TERMS: usize = 500;
+/// The most monomials in a conjecture that is refined.
 const BASIS: usize = 128;
 
 /// What is tried on a conjecture that is not exact, besides rounding it.
@@ -30,7 +25,7 @@ pub enum Refinement {
 
 /// A polynomial in `x1`, `x2` and so on. It displays as a model is shown it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Target(Poly);
+pub struct Target(pub(super) Poly);
 
 impl Display for Target {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -103,50 +98,7 @@ impl Target {
     }
 
     /// Whether Gauss–Newton makes the best of the conjectures exact.
-    pub fn is_solved_by(&self, conjectures: &[Conjecture], budget: &Budget) -> bool {
-        self.squares(conjectures, 1, &[Refinement::GaussNewton], budget).is_some()
-    }
-}
-
-/// A problem that is one polynomial inequality. Its hypotheses play no part.
-pub struct Goal {
-    statement: Statement,
-    /// For each of the target's variables, its atom.
-    atoms: Vec<usize>,
-    /// What the target is multiplied by to give the goal's difference.
-    scale: Rational,
-    pub target: Target,
-}
-
-impl Goal {
-    pub fn of(problem: &Problem) -> Option<Self> {
-        let statement = problem.statement().ok()?;
-        let [goal] = &statement.goals[..] else { return None };
-        let value = Scope::default().evaluate(&goal.difference()).ok()?;
-        let poly = value.numerator;
-        let fits = matches!(goal.relation, Relation::AtMost | Relation::Less)
-            && value.denominator.is_empty()
-            && (1..=TERMS).contains(&poly.size())
-            && poly.degree().is_multiple_of(2);
-        let atoms: Vec<_> = members(poly.variables()).collect();
-        let rank = |atom| atoms.partition_point(|&other| other < atom);
-        let images: Vec<_> = (0..statement.atoms.len()).map(rank).collect();
-        let target = Target(poly.primitive().map_monomials(|monomial| monomial.renamed(&images)));
-        fits.then(|| Self { statement, atoms, scale: poly.content(), target })
-    }
-
-    /// Tries the `best` conjectures, by their error.
-    pub fn prove(
-        &self,
-        conjectures: &[Conjecture],
-        best: usize,
-        refinements: &[Refinement],
-        budget: &Budget,
-    ) -> Option<Certificate> {
-        let squares = self.target.squares(conjectures, best, refinements, budget)?.into_iter();
-        let restored = squares.map(|(weight, root)| {
-            (weight * &self.scale, root.map_monomials(|monomial| monomial.renamed(&self.atoms)))
-        });
-        crate::search::certify(&self.statement, &restored.collect())
+    pub fn is_solved_by(&self, conjectures: &[Conjecture]) -> bool {
+        self.squares(conjectures, 1, &[Refinement::GaussNewton], &endless()).is_some()
     }
 }

@@ -1,19 +1,12 @@
-use std::time::{Duration, Instant};
-
 use fastrand::Rng;
 
 use super::*;
-use crate::Budget;
 
 const METHODS: [Method; 5] = [Method::Shift, Method::Ldl, Method::Lmi, Method::Dd, Method::Sdd];
 
 fn recipe() -> Recipe {
     let (variables, basis, methods) = (3..=5, 3..=6, METHODS.into());
     Recipe { variables, degree: 6, basis, density: 0.4, coefficients: 3, methods, seed: 0 }
-}
-
-fn budget() -> Budget {
-    Budget { deadline: Instant::now() + Duration::from_secs(600), cancel: <_>::default(), threads: 1 }
 }
 
 fn squares(text: &str) -> Option<String> {
@@ -116,7 +109,7 @@ fn no_text_upsets_the_reader_or_the_refinement() {
         read += 1;
         assert!(conjecture.squares.iter().all(|(weight, _)| *weight > 0), "{text}");
         let both = [Refinement::GaussNewton, Refinement::Semidefinite];
-        if let Some(squares) = target.squares(&[conjecture], 1, &both, &budget()) {
+        if let Some(squares) = target.squares(&[conjecture], 1, &both, &endless()) {
             assert_eq!(text::polynomial(&conjecture::expand(&squares)), target.to_string(), "{text}");
         }
     }
@@ -146,7 +139,7 @@ fn rewards_are_the_papers() {
 fn each_refinement_mends_what_rounding_cannot() {
     let target = Target::read("5*x1^4 - 7*x1^2*x2 + 3*x2^2").unwrap();
     let mends = |text, refinements: &[Refinement]| {
-        target.squares(&[Conjecture::read(text).unwrap()], 1, refinements, &budget()).is_some()
+        target.squares(&[Conjecture::read(text).unwrap()], 1, refinements, &endless()).is_some()
     };
     assert!(mends("(x1^2 - x2)^2 + (x2)^2", &[Refinement::GaussNewton]));
     assert!(mends("(x1^2 + x2)^2", &[Refinement::Semidefinite]));
