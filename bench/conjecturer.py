@@ -46,7 +46,9 @@ def outline(prompt: str) -> Outline:
 
 def synth(seed: int, count: int, first: int = 0) -> Iterator[dict[str, str]]:
     options = [f"--seed={seed}", f"--count={count}", f"--first={first}"]
-    with subprocess.Popen([BINARY, "conjecturer", "synth", *options], stdout=subprocess.PIPE) as run:
+    with subprocess.Popen(
+        [BINARY, "conjecturer", "synth", *options], stdout=subprocess.PIPE
+    ) as run:
         yield from map(json.loads, run.stdout or [])
 
 

@@ -115,11 +115,15 @@ def test_any_model_can_conjecture_in_its_own_notation(project, model_server):
     """The goal is scaled, and its atoms are not the model's first variables."""
     guess = r" $2\left(x_1 - 0.7 x_2\right)^2 + x_1^2 + x_2^2$"
     answering(model_server, "#eval IO.Process.exit 1", "(x1 + x9)^2", "(x1 + x2)^1000", guess)
-    goal = "theorem t (c «a b» d : Rat) : c + 7/2*«a b»*d ≤ c + 5/2*«a b»^2 + 3/2*d^2 := by\n  sorry\n"
+    goal = (
+        "theorem t (c «a b» d : Rat) : c + 7/2*«a b»*d ≤ c + 5/2*«a b»^2 + 3/2*d^2 := by\n  sorry\n"
+    )
     file = project.write(f"import Tiller\n{goal}")
     assert project.prove("--source=model", "--write", file)[0]["source"] == "model"
     project.assert_accepted(file.read_text())
-    assert model_server.requests[0]["prompt"].endswith("5*x1^2 - 7*x1*x2 + 3*x2^2\n<SOS Expression>")
+    assert model_server.requests[0]["prompt"].endswith(
+        "5*x1^2 - 7*x1*x2 + 3*x2^2\n<SOS Expression>"
+    )
 
 
 def test_a_polynomial_may_be_named_by_a_hypothesis(project, conjecturer):

@@ -85,7 +85,8 @@ impl<'a> Line<'a> {
             ),
             Err(error) => ("error", None, Some(error.to_string()), None),
         };
-        let source = if let Ok(Outcome::Proved(proof)) = &report.outcome { proof.origin } else { None };
+        let source =
+            if let Ok(Outcome::Proved(proof)) = &report.outcome { proof.origin } else { None };
         let seconds = report.time.as_micros() as f64 / 1e6;
         Self { name: &report.name, line, status, proof, seconds, file, message, source, partial }
     }
@@ -177,7 +178,9 @@ pub async fn run(arguments: Arguments, config: &Config) -> anyhow::Result<ExitCo
         (None, None) => Method::Any,
         (Some(Only::Sos), None) => Method::Certificate,
         (Some(Only::Search), None) => Method::Search,
-        (Some(Only::Search), Some(_)) => bail!("`--source` is for certificates: drop `--only search`"),
+        (Some(Only::Search), Some(_)) => {
+            bail!("`--source` is for certificates: drop `--only search`")
+        }
         (_, Some(origin)) => Method::CertificateFrom(origin),
     };
     let task = Task { method, timeout: arguments.timeout, informal: None };
