@@ -5,3 +5,4 @@ pub mod interior;
 pub mod lattice;
 pub mod matrix;
 pub mod newton;
+pub mod simplex;

@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 use rug::Rational;
 use rustc_hash::FxBuildHasher;
 
+use super::Block;
 use super::basis::STRICTNESS;
 use super::table::Program;
 use crate::Budget;
@@ -13,6 +14,7 @@ use crate::algebra::linear::{Echelon, Residue, Sparse};
 use crate::algebra::monomial::Monomial;
 use crate::numeric::lattice::Lattice;
 use crate::numeric::matrix::{Matrix, position, triangle};
+use crate::system::Symmetry;
 
 /// Heights that grow as these powers of the gap's inverse are not in the limit's range. The
 /// second is used only if the first drops nothing.
@@ -143,28 +145,30 @@ impl Program<'_> {
         Face { parts }
     }
 
+    /// The symmetries that keep a block, each with its permutation of the block's monomials.
+    pub(super) fn stabilizer(&self, block: usize) -> Vec<(&[usize], Vec<usize>)> {
+        let (Block { factors, monomials, .. }, alive) = (&self.blocks[block], &self.alive[block]);
+        let keeping = self.group.iter().filter(|symmetry| symmetry.image(factors) == *factors);
+        let permuting = keeping.filter_map(|Symmetry { variables, .. }| {
+            let find = |m: &Monomial| {
+                let image = m.renamed(variables);
+                monomials.binary_search_by(|other| image.cmp(other)).ok()
+            };
+            let images: Vec<_> = monomials.iter().map(find).collect::<Option<_>>()?;
+            let keeps_alive = alive.iter().all(|&i| alive.binary_search(&images[i]).is_ok());
+            keeps_alive.then_some((&variables[..], images))
+        });
+        permuting.collect()
+    }
+
     /// Independent commuting involutions, as permutations of a block's monomials.
     fn involutions(&self, block: usize) -> Vec<Vec<usize>> {
-        let (factors, monomials, alive) =
-            (&self.blocks[block].factors, &self.blocks[block].monomials, &self.alive[block]);
         let after = |a: &[usize], b: &[usize]| -> Vec<usize> { b.iter().map(|&v| a[v]).collect() };
         let (mut generated, mut chosen) = (vec![self.group[0].variables.clone()], Vec::new());
-        for symmetry in
-            self.group.iter().filter(|s| alive.len() > 1 && s.image(factors) == *factors)
-        {
-            let own = &symmetry.variables;
+        for (own, images) in if self.alive[block].len() > 1 { self.stabilizer(block) } else { Vec::new() } {
             let commutes = generated.iter().all(|other| after(own, other) == after(other, own));
-            if !commutes || after(own, own) != generated[0] || generated.contains(own) {
-                continue;
-            }
-            let find =
-                |m: &Monomial| monomials.binary_search_by(|other| m.renamed(own).cmp(other)).ok();
-            let images: Option<Vec<_>> = monomials.iter().map(find).collect();
-            if let Some(images) = images
-                .filter(|images| alive.iter().all(|&i| alive.binary_search(&images[i]).is_ok()))
-            {
-                generated
-                    .extend(generated.iter().map(|other| after(own, other)).collect::<Vec<_>>());
+            if commutes && after(own, own) == generated[0] && !generated.iter().any(|other| other == own) {
+                generated.extend(generated.iter().map(|other| after(own, other)).collect::<Vec<_>>());
                 chosen.push(images);
             }
         }

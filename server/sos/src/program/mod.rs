@@ -7,6 +7,7 @@ mod rounding;
 mod sparsity;
 mod squares;
 mod table;
+mod vertex;
 
 use rug::Rational;
 
@@ -73,7 +74,9 @@ impl Program<'_> {
                 }
             );
             if let Progress::Interior(grams) = progress {
-                return self.round(face, &equations, &grams, budget);
+                let short = self.at_vertex(face, &equations, &grams, budget);
+                trace!("    vertex {}", short.is_some());
+                return short.or_else(|| self.round(face, &equations, &grams, budget));
             }
             let shrinkage = before / path.gap();
             if shrinkage > 30.0 && !budget.is_spent() {

@@ -1,5 +1,6 @@
 //! Writes an identity as the sum that a certificate shows.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rug::Rational;
@@ -9,10 +10,15 @@ use super::frame::Frame;
 use crate::Budget;
 use crate::algebra::ideal::Ideal;
 use crate::algebra::linear::content;
+use crate::algebra::monomial::members;
 use crate::algebra::poly::Poly;
 use crate::certificate::expr::Expr;
 use crate::certificate::scope::Value;
+use crate::numeric::matrix::triangle;
 use crate::system::{Identity, Term};
+
+/// Collecting takes quadratic time, and does not make a longer sum fit to read.
+const MOST_COLLECTED: usize = 120;
 
 /// The product, with equal factors as powers.
 pub fn powers(factors: impl IntoIterator<Item = Expr>) -> Expr {
@@ -28,8 +34,9 @@ pub fn powers(factors: impl IntoIterator<Item = Expr>) -> Expr {
         }
     }
     counted.sort_by_key(|(base, _)| match base {
-        Expr::Atom(v, _) => *v,
-        _ => usize::MAX,
+        Expr::Atom(_, text) => (0, Some(text.clone())),
+        Expr::Fact(name) => (1, Some(name.clone())),
+        _ => (2, None),
     });
     Expr::product(counted.iter().map(|(base, exponent)| base.pow(*exponent)))
 }
@@ -49,17 +56,57 @@ fn primitive(terms: &[Expr]) -> (Rational, Vec<Expr>) {
     (content, terms.iter().map(|term| term.scaled(&unit)).collect())
 }
 
+/// Takes a factor that several terms share out of them, for as long as that saves characters.
+fn collected(mut terms: Vec<Expr>) -> Vec<Expr> {
+    let mut done = Vec::new();
+    while terms.len() <= MOST_COLLECTED {
+        let mut counts = BTreeMap::<String, (isize, &Expr)>::new();
+        for factor in terms.iter().flat_map(Expr::factors).filter(|factor| !matches!(factor, Expr::Number(_))) {
+            counts.entry(factor.to_string()).or_insert((0, factor)).0 += 1;
+        }
+        let savings = counts.into_iter().map(|(text, (count, factor))| ((count - 1) * (text.len() as isize + 1), factor));
+        let Some((_, shared)) = savings.filter(|(saved, _)| *saved > 5).max_by_key(|(saved, _)| *saved) else { break };
+        let shared = shared.clone();
+        let without = |term: Expr| Expr::product(term.factors().iter().filter(|factor| **factor != shared).cloned());
+        let sharing: Vec<_> = terms.extract_if(.., |term| term.factors().iter().filter(|factor| **factor == shared).count() == 1).map(without).collect();
+        if sharing.is_empty() {
+            break;
+        }
+        let (content, cofactors) = primitive(&sharing);
+        done.push(Expr::sum(collected(cofactors)).times(&shared).scaled(&content));
+    }
+    done.into_iter().chain(terms).collect()
+}
+
 impl Frame {
-    fn term(&self, Term { weight, factors, root }: &Term) -> Expr {
+    /// The square of a polynomial, in factors as far as that is shorter.
+    fn square(&self, root: &Poly) -> Expr {
+        let written = |poly: &Poly| Expr::of_poly(poly, &self.variables);
         let common = root.common_monomial();
-        let rest = Expr::of_poly(&root.map_monomials(|m| m.over(&common)), &self.variables);
-        let parts = Expr::of_monomial(&common, &self.variables).times(&rest);
-        let constraints = factors.iter().map(|&i| self.proofs[i].clone());
-        let squares = parts.factors().iter().map(|part| match part {
+        let whole = root.map_monomials(|m| m.over(&common));
+        let (mut rest, mut factors) = (whole.clone(), Vec::new());
+        let variables: Vec<_> = members(whole.variables()).map(Poly::variable).collect();
+        if whole.degree() > 1 && (3..=24).contains(&whole.size()) && variables.len() <= 6 {
+            let ends = [&variables[..], &[Poly::constant(1)]].concat();
+            for difference in triangle(ends.len()).filter(|(i, j)| i != j).map(|(i, j)| &ends[i] - &ends[j]) {
+                while let Some(quotient) = rest.divided(&difference) {
+                    factors.push(written(&difference));
+                    rest = quotient;
+                }
+            }
+        }
+        let factored = powers(factors.into_iter().chain([written(&rest.normalized())]));
+        let squared = |product: &Expr| Expr::product(product.factors().iter().map(|factor| match factor {
             Expr::Power(base, exponent) => base.pow(2 * exponent),
-            _ => part.pow(2),
-        });
-        powers(constraints.chain(squares)).scaled(weight)
+            _ => factor.pow(2),
+        }));
+        let shorter = std::cmp::min_by_key(squared(&factored), written(&whole).pow(2), Expr::length);
+        squared(&Expr::of_monomial(&common, &self.variables)).times(&shorter)
+    }
+
+    fn term(&self, Term { weight, factors, root }: &Term) -> Expr {
+        let constraints = factors.iter().map(|&i| self.proofs[i].clone());
+        powers(constraints.chain([self.square(root)])).scaled(weight)
     }
 
     /// The multiplier of the goal's numerator, with whole coefficients, and a quotient by it that
@@ -79,7 +126,7 @@ impl Frame {
         let terms = written(&identity.terms)
             .into_iter()
             .map(|term| powers([self.factor.clone(), term]).scaled(&unit));
-        let mut terms: Vec<_> = terms.collect();
+        let mut terms = collected(terms.collect());
         if context.equations().next().is_some() {
             let wanted = scale.times(&Expr::of_poly(&goal.numerator, &context.statement.atoms));
             let missing = context.scope.evaluate(&wanted.minus(&Expr::sum(terms.clone()))).ok()?;
