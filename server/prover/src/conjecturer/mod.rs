@@ -63,8 +63,18 @@ fn for_conjectures(own: ModelSettings) -> ModelSettings {
 
 /// The tactic model, less all that suits it to tactics.
 fn untuned(tactics: ModelSettings) -> ModelSettings {
-    let ModelSettings { name, device, precision, threads, server, key_variable, timeout, .. } = tactics;
-    ModelSettings { name, device, precision, threads, server, key_variable, timeout, ..<_>::default() }
+    let ModelSettings { name, device, precision, threads, server, key_variable, timeout, .. } =
+        tactics;
+    ModelSettings {
+        name,
+        device,
+        precision,
+        threads,
+        server,
+        key_variable,
+        timeout,
+        ..<_>::default()
+    }
 }
 
 /// The model that was last asked for conjectures, with its settings.
@@ -161,7 +171,8 @@ impl Prover {
                 conjectures.extend(Conjecture::read(&answer.tactic));
             })?;
             let budget = Budget { deadline: deadline.into_std(), cancel, threads: 1 };
-            goal.prove(&conjectures, best, &refinements, &budget).ok_or(Miss::Inexact(conjectures.len()))
+            goal.prove(&conjectures, best, &refinements, &budget)
+                .ok_or(Miss::Inexact(conjectures.len()))
         };
         let (sender, receiver) = tokio::sync::oneshot::channel();
         // Not one of the runtime's threads, which would keep a lowered priority.

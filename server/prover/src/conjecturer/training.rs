@@ -115,13 +115,15 @@ impl Training {
         let name = match plan.start {
             Start::Scratch { layers, width } => {
                 if !resumes {
-                    Scratch { layers, width, pieces: plan.data.pieces(), seed: plan.seed }.write(&folder)?;
+                    Scratch { layers, width, pieces: plan.data.pieces(), seed: plan.seed }
+                        .write(&folder)?;
                 }
                 folder.to_string_lossy().into_owned()
             }
             Start::Full(ref name) | Start::Lora(ref name) => name.clone(),
         };
-        let model = Local::load_plain(&super::for_conjectures(Settings { name: Some(name), ..placement }))?;
+        let model =
+            Local::load_plain(&super::for_conjectures(Settings { name: Some(name), ..placement }))?;
         let mut trainer = match plan.start {
             Start::Lora(_) => Trainer::new(&model, 0.0, plan.seed),
             _ => Trainer::full(&model, 0.0),
@@ -132,7 +134,8 @@ impl Training {
             return Err(TrainingError::OtherRun);
         }
         let targets = plan.data.sample().filter_map(|pair| pair.target());
-        let parts = Vec::from_iter(targets.map(|target| plan.part(&target)).collect::<BTreeSet<_>>());
+        let parts =
+            Vec::from_iter(targets.map(|target| plan.part(&target)).collect::<BTreeSet<_>>());
         let training = Self { plan, folder, model, trainer, parts, history };
         training.save()?;
         Ok(training)
@@ -140,7 +143,8 @@ impl Training {
 
     /// Writes the state, and the model as it stands.
     pub fn save(&self) -> Result<()> {
-        self.trainer.save(&self.folder.join(STATE_FILE), &(self.plan.signature(), &self.history))?;
+        self.trainer
+            .save(&self.folder.join(STATE_FILE), &(self.plan.signature(), &self.history))?;
         Ok(self.trainer.export(&self.folder)?)
     }
 
@@ -150,13 +154,18 @@ impl Training {
     }
 
     pub fn step(&mut self) -> Result<()> {
-        if self.history.losses.len() < self.plan.sft.steps { self.fine_tune() } else { self.reinforce() }
+        if self.history.losses.len() < self.plan.sft.steps {
+            self.fine_tune()
+        } else {
+            self.reinforce()
+        }
     }
 
     fn fine_tune(&mut self) -> Result<()> {
         let (step, batch) = (self.history.losses.len(), self.plan.sft.batch);
         let pairs = (step * batch..).take(batch).map(|index| self.plan.data.pair(index as u64));
-        let examples = pairs.map(|pair| Example::of_text(&self.model, &pair.prompt, &pair.completion));
+        let examples =
+            pairs.map(|pair| Example::of_text(&self.model, &pair.prompt, &pair.completion));
         let examples: Vec<_> = examples.collect::<Result<_, _>>()?;
         self.trainer.learning_rate = self.plan.sft.rate(step);
         self.history.losses.push(self.trainer.step(&examples)?);
@@ -170,7 +179,10 @@ impl Training {
             self.plan.data.pair(GRPO_FIRST + self.history.drawn)
         });
         let problems = all.filter_map(|pair| pair.target().map(|target| (pair.prompt, target)));
-        problems.filter(|(_, target)| self.plan.part(target) == part).take(self.plan.grpo.batch).unzip()
+        problems
+            .filter(|(_, target)| self.plan.part(target) == part)
+            .take(self.plan.grpo.batch)
+            .unzip()
     }
 
     fn reinforce(&mut self) -> Result<()> {
@@ -185,8 +197,10 @@ impl Training {
             let seed = self.plan.seed.rotate_left(40) ^ self.history.drawn;
             let groups = self.trainer.rollouts(&self.model, &prompts, self.plan.group, seed)?;
             for (target, group) in targets.iter().zip(groups) {
-                let read: Vec<_> = group.iter().map(|answer| Conjecture::read(&answer.text)).collect();
-                let reward = |read: &Option<_>| target.reward(read.as_ref(), self.plan.structure_penalty);
+                let read: Vec<_> =
+                    group.iter().map(|answer| Conjecture::read(&answer.text)).collect();
+                let reward =
+                    |read: &Option<_>| target.reward(read.as_ref(), self.plan.structure_penalty);
                 let rewards: Vec<_> = read.iter().map(reward).collect();
                 (tried, total) = (tried + 1, total + rewards.iter().sum::<f64>());
                 if !target.is_solved_by(&Vec::from_iter(read.into_iter().flatten())) {

@@ -20,14 +20,18 @@ pub enum Data {
 
 fn digest<S: Serializer>(pairs: &[Pair], serializer: S) -> Result<S::Ok, S::Error> {
     let bytes = pairs.iter().flat_map(|pair| pair.prompt.bytes().chain(pair.completion.bytes()));
-    bytes.fold(0, |sum: u64, byte| sum.wrapping_mul(257).wrapping_add(byte.into())).serialize(serializer)
+    bytes
+        .fold(0, |sum: u64, byte| sum.wrapping_mul(257).wrapping_add(byte.into()))
+        .serialize(serializer)
 }
 
 impl Data {
     pub fn pair(&self, index: u64) -> Pair {
         match self {
             Self::Synthetic(recipe) => recipe.pair(index),
-            Self::Listed(pairs) => pairs[(u128::from(index) * STRIDE % pairs.len() as u128) as usize].clone(),
+            Self::Listed(pairs) => {
+                pairs[(u128::from(index) * STRIDE % pairs.len() as u128) as usize].clone()
+            }
         }
     }
 
@@ -45,7 +49,9 @@ impl Data {
             }
         }
         // Even a rare monomial of the prompt is best read as one token: its half is then a lookup.
-        let is_kept = |(piece, count): &(String, usize)| *count >= if piece.starts_with('x') { 2 } else { 10 };
+        let is_kept = |(piece, count): &(String, usize)| {
+            *count >= if piece.starts_with('x') { 2 } else { 10 }
+        };
         let common = counts.into_iter().filter(is_kept).map(|(piece, _)| piece);
         common.chain([" + ", " - ", ")^2 + ", "*(", ")^2\n"].map(String::from)).collect()
     }

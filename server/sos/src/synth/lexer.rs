@@ -25,7 +25,8 @@ fn plain(text: &str) -> String {
         let exponent = digit("⁰¹²³⁴⁵⁶⁷⁸⁹", letter);
         plain.extend((exponent.is_some() && !raised).then_some('^'));
         raised = exponent.is_some();
-        plain.push(match exponent.or(digit("₀₁₂₃₄₅₆₇₈₉", letter)).map_or(letter, |pair| pair.1) {
+        plain.push(match exponent.or(digit("₀₁₂₃₄₅₆₇₈₉", letter)).map_or(letter, |pair| pair.1)
+        {
             '−' | '–' => '-',
             '×' | '·' | '⋅' => '*',
             '[' | '{' => '(',
@@ -88,7 +89,9 @@ pub fn tokens(text: &str) -> Vec<Token> {
                 // Such as `\left` and `\cdot`: factors need no sign between them.
                 _ if is_command => {}
                 word if word.len() == 1 => tokens.push(Token::Variable(FOREIGN)),
-                _ if tokens.iter().all(|token| *token == Token::Variable(FOREIGN)) => tokens.clear(),
+                _ if tokens.iter().all(|token| *token == Token::Variable(FOREIGN)) => {
+                    tokens.clear()
+                }
                 _ => break,
             }
         } else {

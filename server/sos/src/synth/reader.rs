@@ -89,7 +89,8 @@ impl Reader {
             for (monomial, coefficient) in value.terms() {
                 sum.value.add_term(*monomial, coefficient.clone());
                 // Fractions with no common denominator grow as they are added.
-                (sum.value.coefficient(monomial).denom().significant_bits() <= BITS).then_some(())?;
+                (sum.value.coefficient(monomial).denom().significant_bits() <= BITS)
+                    .then_some(())?;
             }
             sum.squares.extend(squares);
         }
@@ -117,7 +118,8 @@ impl Reader {
             (exponent <= DEGREE).then_some(())?;
             let root = (0..exponent / 2)
                 .try_fold(Poly::constant(1), |root, _| self.multiply(&root, &base.value))?;
-            let even = Formula { value: self.multiply(&root, &root)?, squares: vec![(1.into(), root)] };
+            let even =
+                Formula { value: self.multiply(&root, &root)?, squares: vec![(1.into(), root)] };
             base = if exponent % 2 == 0 { even } else { self.times(&even, &base)? };
         }
         Some(base)

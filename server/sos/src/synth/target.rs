@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::reader::Reader;
 use super::{Conjecture, endless, text};
+use crate::Budget;
 use crate::algebra::poly::Poly;
 use crate::program::{self, Squares};
-use crate::Budget;
 
 /// The most monomials in a conjecture that is refined.
 const BASIS: usize = 128;
@@ -78,7 +78,8 @@ impl Target {
         refinements: &[Refinement],
         budget: &Budget,
     ) -> Option<Squares> {
-        let is_own = |conjecture: &&Conjecture| conjecture.value.variables() & !self.0.variables() == 0;
+        let is_own =
+            |conjecture: &&Conjecture| conjecture.value.variables() & !self.0.variables() == 0;
         let hopeful = conjectures.iter().filter(is_own).filter(|c| self.is_spanned_by(c));
         let mut ranked: Vec<_> = hopeful.map(|hopeful| (self.error(hopeful), hopeful)).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -90,10 +90,11 @@ fn answers_past_the_limits_are_refused() {
 /// `TILLER_FUZZ` sets the number of texts.
 #[test]
 fn no_text_upsets_the_reader_or_the_refinement() {
-    let scraps: Vec<_> = "(|)|)^2|)^2|^|^0|^50|^99|*|**|/|+|-| + |x1|x2|x0|x63|x_{|x99999999999999999999|y|0|\
+    let scraps: Vec<_> =
+        "(|)|)^2|)^2|^|^0|^50|^99|*|**|/|+|-| + |x1|x2|x0|x63|x_{|x99999999999999999999|y|0|\
         1|7|.|1e99|1e-99|e|\\frac|\\|sqrt|²|₁|𝕜|=|\n|\0|99999999999999999999999999"
-        .split('|')
-        .collect();
+            .split('|')
+            .collect();
     let (mut rng, mut read) = (Rng::with_seed(0), 0);
     let count = std::env::var("TILLER_FUZZ").map_or(3000, |count| count.parse().unwrap());
     for pair in (0..count).map(|index| recipe().pair(index)) {
@@ -110,7 +111,11 @@ fn no_text_upsets_the_reader_or_the_refinement() {
         assert!(conjecture.squares.iter().all(|(weight, _)| *weight > 0), "{text}");
         let both = [Refinement::GaussNewton, Refinement::Semidefinite];
         if let Some(squares) = target.squares(&[conjecture], 1, &both, &endless()) {
-            assert_eq!(text::polynomial(&conjecture::expand(&squares)), target.to_string(), "{text}");
+            assert_eq!(
+                text::polynomial(&conjecture::expand(&squares)),
+                target.to_string(),
+                "{text}"
+            );
         }
     }
     assert!(read > count / 2);

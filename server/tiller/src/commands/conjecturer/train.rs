@@ -81,11 +81,17 @@ pub struct Arguments {
 }
 
 fn count(text: &str) -> Result<usize, &'static str> {
-    text.parse().ok().filter(|count| (1..=4096).contains(count)).ok_or("give a number from 1 to 4096")
+    text.parse()
+        .ok()
+        .filter(|count| (1..=4096).contains(count))
+        .ok_or("give a number from 1 to 4096")
 }
 
 fn rate(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|rate| *rate > 0.0 && *rate <= 1.0).ok_or("give a number above 0, up to 1")
+    text.parse()
+        .ok()
+        .filter(|rate| *rate > 0.0 && *rate <= 1.0)
+        .ok_or("give a number above 0, up to 1")
 }
 
 fn read_pairs(path: &Path) -> anyhow::Result<Data> {
@@ -94,7 +100,8 @@ fn read_pairs(path: &Path) -> anyhow::Result<Data> {
         let line = line?;
         let line = line.trim_start_matches('\u{feff}').trim();
         if !line.is_empty() {
-            let pair: Pair = serde_json::from_str(line).with_context(|| format!("line {number}"))?;
+            let pair: Pair =
+                serde_json::from_str(line).with_context(|| format!("line {number}"))?;
             ensure!(
                 pair.target().is_some() && !pair.completion.is_empty(),
                 "line {number} is not a pair as `tiller conjecturer synth` writes them"
@@ -122,12 +129,21 @@ fn summary(History { losses, rewards, solved, .. }: &History) -> String {
 fn draw(History { losses, rewards, solved, .. }: &History, folder: &Path) -> anyhow::Result<()> {
     let series = |name: &str, values: &[f32]| {
         let run = values.len().div_ceil(100);
-        let points = values.chunks(run).enumerate().map(|(i, part)| ((i * run + part.len()) as f64, mean(part)));
+        let points = values
+            .chunks(run)
+            .enumerate()
+            .map(|(i, part)| ((i * run + part.len()) as f64, mean(part)));
         (name.to_owned(), points.collect())
     };
     if !losses.is_empty() {
         let lines = [series("loss", losses)];
-        plot::lines(&folder.join("loss.svg"), "Fine-tuning", "step", "nats for each token", &lines)?;
+        plot::lines(
+            &folder.join("loss.svg"),
+            "Fine-tuning",
+            "step",
+            "nats for each token",
+            &lines,
+        )?;
     }
     if !rewards.is_empty() {
         let lines = [series("reward", rewards), series("share solved", solved)];
@@ -139,12 +155,20 @@ fn draw(History { losses, rewards, solved, .. }: &History, folder: &Path) -> any
 pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     let Arguments { folder, layers, width, seed, device, threads, .. } = arguments;
     let data = match arguments.data {
-        Some(path) => read_pairs(&path).with_context(|| format!("cannot use {}", path.display()))?,
+        Some(path) => {
+            read_pairs(&path).with_context(|| format!("cannot use {}", path.display()))?
+        }
         None => Data::Synthetic(arguments.shape.recipe(seed)?),
     };
-    let quoted = |path: &Path| std::path::absolute(path).map(|path| toml::Value::from(&*path.to_string_lossy()));
+    let quoted = |path: &Path| {
+        std::path::absolute(path).map(|path| toml::Value::from(&*path.to_string_lossy()))
+    };
     let usage = match arguments.from.as_deref().filter(|_| arguments.lora) {
-        Some(base) => format!("name = {}\nadapter = {}", toml::Value::from(base), quoted(&folder.join(ADAPTER_FILE))?),
+        Some(base) => format!(
+            "name = {}\nadapter = {}",
+            toml::Value::from(base),
+            quoted(&folder.join(ADAPTER_FILE))?
+        ),
         None => format!("name = {}", quoted(&folder)?),
     };
     let (start, usual_rate) = match arguments.from {
@@ -162,7 +186,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     let plan = Plan { start, data, sft, grpo, group, curriculum, structure_penalty, seed };
 
     let train = || {
-        let mut training = Training::open(plan, &folder, Settings { device, threads, ..<_>::default() })?;
+        let mut training =
+            Training::open(plan, &folder, Settings { device, threads, ..<_>::default() })?;
         let bar = terminal::bar(steps);
         while training.done() < steps {
             training.step()?;
