@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from lean_project import BINARY, Project
+from lean_project import BINARY, REPOSITORY, Project
 from lsp_client import Client
 from model_server import ModelServer
 
@@ -34,10 +34,32 @@ def template(tmp_path_factory: pytest.TempPathFactory) -> Project:
     return Project.requiring_library(tmp_path_factory.mktemp("template"))
 
 
+@pytest.fixture(scope="session")
+def repository() -> Path:
+    """A git repository of the working tree. Its path is fixed, as cargo keeps a build for each."""
+    copy = Project(REPOSITORY / "target/repository")
+    shutil.rmtree(copy.root, ignore_errors=True)
+    copy.root.mkdir()
+    copy.check("git", "init", "--initial-branch=main")
+    copy.check("git", f"--work-tree={REPOSITORY}", "add", "--all")
+    author = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
+    copy.check("git", *author, "commit", "--no-gpg-sign", "--message", "Copy the working tree")
+    return copy.root
+
+
 @pytest.fixture
 def project(template: Project, tmp_path: Path) -> Project:
     """A built Lake project that requires this checkout's `lean-lib`."""
     return Project(shutil.copytree(template.root, tmp_path / "project"))
+
+
+@pytest.fixture
+def new_project(tmp_path: Path) -> Project:
+    """A Lake project that knows nothing of tiller."""
+    project = Project(tmp_path / "new")
+    project.write('name = "new"\n', "lakefile.toml")
+    project.check("lake", "update")
+    return project
 
 
 @pytest.fixture

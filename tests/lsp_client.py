@@ -15,7 +15,7 @@ from lean_project import BINARY
 
 Json = dict[str, Any]
 T = TypeVar("T")
-PATIENCE = 180
+PATIENCE = 90
 INVOKED, AUTOMATIC = 1, 2
 
 
@@ -129,22 +129,24 @@ class Client:
         self.notify("initialized", {})
 
     def write(self, message: Json) -> None:
+        if message.get("params", {}) is None:
+            del message["params"]
         body = json.dumps({"jsonrpc": "2.0"} | message).encode()
         assert self.process.stdin
         with self.lock:
             self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
             self.process.stdin.flush()
 
-    def notify(self, method: str, params: Json) -> None:
+    def notify(self, method: str, params: Json | None) -> None:
         self.write({"method": method, "params": params})
 
-    def send(self, method: str, params: Json) -> Future[Any]:
+    def send(self, method: str, params: Json | None) -> Future[Any]:
         number, answer = next(self.ids), Future[Any]()
         self.pending[number] = answer
         self.write({"id": number, "method": method, "params": params})
         return answer
 
-    def request(self, method: str, params: Json) -> Any:
+    def request(self, method: str, params: Json | None) -> Any:
         return self.send(method, params).result(PATIENCE)
 
     def cancel(self, answer: Future[Any]) -> None:
