@@ -36,7 +36,7 @@ dist: build $(VSCODE)/tiller.vsix
 	@scripts/dist.sh $(DIST) $(FEATURES)
 
 test-tools: lean python $(VSCODE)/tiller.vsix
-	@scripts/setup.sh nvim code-server chromium
+	@scripts/setup.sh nvim code-server chromium llama.cpp
 
 lint-tools: python $(VSCODE)/node_modules
 	@scripts/setup.sh m4 stylua selene actionlint

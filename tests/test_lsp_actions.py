@@ -56,7 +56,7 @@ def test_search_inserts_an_indented_proof(client, folder):
 
 
 def test_nonnegativity_is_offered_only_where_lean_says_it_fits(client, folder):
-    disguised = "example (a b : Nat) (h : a < b) : [a].length = 1 := by\n  sorry -- 1\n"
+    disguised = "example (a b : Nat) (h : a < b) : a ∈ [b, a] := by\n  sorry -- 1\n"
     inner = "example (a : Rat) : 0 ≤ a^2 ∧ True := by\n  refine ⟨?_, trivial⟩\n  sorry -- 2\n"
     working = "example (a : Rat) : a ≤ a := by\n  linarith\n"
     buffer = client.open(folder.write(SWAP + disguised + inner + working))
@@ -134,7 +134,7 @@ def test_bad_input_gets_a_remedy_and_no_edit(client, folder):
         [
             (SWAP, "certificate", "search for a proof instead"),
             ("import Missing\n" + SWAP, "search", "run `lake build`"),
-            ("example : True := by\n  exact nothing\n  sorry\n", "search", "`sorry`"),
+            ("example : True := by\n  exact nothing\n  sorry\n", "search", "fix the error on line 2"),
             ("-- sorry\n", "search", "put the cursor on"),
         ]
     ):

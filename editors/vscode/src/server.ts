@@ -3,7 +3,7 @@
 import { execFile } from "node:child_process";
 import { homedir } from "node:os";
 import { promisify } from "node:util";
-import { commands, window } from "vscode";
+import { commands, window, workspace } from "vscode";
 import {
   DidChangeConfigurationNotification,
   ExecuteCommandRequest,
@@ -28,12 +28,12 @@ class Client extends LanguageClient {
 }
 
 function cursor(): TextDocumentPositionParams | undefined {
-  const editor = window.activeTextEditor ?? window.visibleTextEditors.at(0);
-  if (editor === undefined) {
-    return undefined;
-  }
-  const { line, character } = editor.selection.active;
-  return { textDocument: { uri: editor.document.uri.toString() }, position: { line, character } };
+  const editors = [window.activeTextEditor, ...window.visibleTextEditors];
+  const editor = editors.find((each) => each?.document.languageId === "lean4");
+  // The walkthrough may fill the window, and its commands need only a project.
+  const uri = editor?.document.uri ?? workspace.workspaceFolders?.at(0)?.uri;
+  const { line, character } = editor?.selection.active ?? { line: 0, character: 0 };
+  return uri && { textDocument: { uri: uri.toString() }, position: { line, character } };
 }
 
 function refreshGhostText({ textDocument, position }: TextDocumentPositionParams): void {

@@ -49,7 +49,7 @@ pub struct Document {
 }
 
 /// A buffer that is not a file gets plain Lean, outside every project.
-fn path_of(uri: &Uri) -> PathBuf {
+pub fn path_of(uri: &Uri) -> PathBuf {
     match uri.0.strip_prefix("file://") {
         Some(path) => {
             percent_encoding::percent_decode_str(path).decode_utf8_lossy().as_ref().into()
@@ -169,7 +169,11 @@ impl Document {
 
     /// Loses every mark, and so ends the work on them.
     pub fn close(&self) {
-        self.now.send_modify(|now| now.text = "".into());
+        self.now.send_modify(|now| {
+            now.text = "".into();
+            let marks = self.marks.lock().unwrap();
+            marks.iter().filter_map(Weak::upgrade).for_each(|mark| *mark.lock().unwrap() = None);
+        });
     }
 }
 

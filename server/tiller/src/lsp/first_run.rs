@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tiller_lean::Project;
@@ -33,7 +33,7 @@ pub fn offer(session: &Arc<Session>, file: &Path) {
         |project: &Project| !project.requires_tiller() && is_new(&project.root.to_string_lossy());
     let project = Project::find(file).filter(lacks_library);
     let lacks_model = !session.prover.settings().model.is_set() && is_new("model");
-    let session = Arc::clone(session);
+    let (session, file) = (Arc::clone(session), file.to_owned());
     tokio::spawn(async move {
         if let Some(Project { root }) = project {
             let question = format!(
@@ -41,19 +41,19 @@ pub fn offer(session: &Arc<Session>, file: &Path) {
                 root.join(vendor::FOLDER).display()
             );
             if session.ask(question, &["Run tiller init".into()]).await.is_some() {
-                add_library(&session, &root).await;
+                add_library(Arc::clone(&session), root).await;
             }
         }
         if lacks_model {
-            model_setup::offer(&session).await;
+            model_setup::offer(session, file).await;
         }
     });
 }
 
-pub async fn add_library(session: &Arc<Session>, path: &Path) {
+pub async fn add_library(session: Arc<Session>, path: PathBuf) {
     let work =
-        async |status: job::Status| vendor::add_to_project(path, &|step| status.set(step)).await;
-    if let Some(done) = job::run(session, "tiller init", work).await {
+        async |status: job::Status| vendor::add_to_project(&path, &|step| status.set(step)).await;
+    if let Some(done) = job::run(&session, "tiller init", work).await {
         session.tell(MessageType::Info, done);
     }
 }

@@ -1,5 +1,6 @@
 //! Offers a model with its size, downloads it, and builds its steering vector.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -71,11 +72,25 @@ async fn obtain(session: &Arc<Session>, named: Option<String>) -> Option<()> {
     Some(())
 }
 
-pub async fn offer(session: &Arc<Session>) -> Option<()> {
+async fn prepare(session: &Arc<Session>, file: &Path) -> Option<()> {
     let settings = session.prover.settings().model;
     if !settings.is_set() || matches!(Status::of(&settings), Err(Error::NotPulled(_))) {
         obtain(session, settings.name).await?;
     }
-    session.tell(MessageType::Info, "The model is ready.");
-    Some(())
+    let folder = file.ancestors().find(|folder| folder.is_dir())?;
+    let steer = async |status: job::Status| {
+        if let Status::Local { vector: None, .. } = Status::of(&session.prover.settings().model)? {
+            session.prover.build_vector(folder, &|step| status.set(step)).await?;
+            session.prover.reload_model();
+        }
+        Ok(())
+    };
+    job::run(session, "Build the steering vector", steer).await
+}
+
+/// The vector is tried on the Lean that `file` has.
+pub async fn offer(session: Arc<Session>, file: PathBuf) {
+    if prepare(&session, &file).await.is_some() {
+        session.tell(MessageType::Info, "The model is ready.");
+    }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail};
 use tiller_prover::{Draft, Method, Outcome, Progress, Site, Task};
-use tower_lsp_server::gen_lsp_types::{MessageType, Position};
+use tower_lsp_server::gen_lsp_types::MessageType;
 
 use super::document::{Document, Mark, Snapshot};
 use super::insertion::{DROPPED, insert};
@@ -62,12 +62,11 @@ async fn settle(
 }
 
 pub async fn prove(
-    session: &Arc<Session>,
+    session: Arc<Session>,
     document: Arc<Document>,
-    cursor: Position,
+    mark: Option<Mark>,
     method: Method,
 ) {
-    let mark = document.mark(|now| Vec::from_iter(Site::at(&now.text, now.offset(cursor)))).pop();
     let Some(mark) = mark else {
         let remedy = "put the cursor on a `sorry`, an empty `by` or a failed arithmetic tactic";
         return session
@@ -75,27 +74,28 @@ pub async fn prove(
     };
     let title = title(method);
     let work = async |status: job::Status| {
-        settle(session, &document, &mark, method, &|progress| status.set(progress)).await
+        settle(&session, &document, &mark, method, &|progress| status.set(progress)).await
     };
-    let Some(Some(Left { reason, draft })) = job::run(session, title, work).await else { return };
-    let message = format!("{title}: {reason}");
-    let Some((draft, place)) = draft else { return session.tell(MessageType::Info, message) };
-    let session = Arc::clone(session);
+    let Some(Some(Left { reason, draft })) = job::run(&session, title, work).await else { return };
+    let Some((draft, place)) = draft else {
+        return session.tell(MessageType::Info, format!("{title}: {reason}"));
+    };
+    let caveat = draft.caveat().unwrap_or_default();
+    let question = format!("{title}: no full proof was found. Insert the best attempt ({caveat})?");
     // The request must not wait for an answer that the user may never give.
     tokio::spawn(async move {
-        if session.ask(message, &["Insert it".into()]).await.is_some() {
+        if session.ask(question, &["Insert it".into()]).await.is_some() {
             job::run(&session, title, |_| insert(&session, &document, &mark, place, draft)).await;
         }
     });
 }
 
-pub async fn fill(session: &Arc<Session>, document: &Document) {
-    let marks = document.mark(|now| Site::sorries(&now.text).collect());
+pub async fn fill(session: Arc<Session>, document: Arc<Document>, marks: Vec<Mark>) {
     let work = async |status: job::Status| {
         let (mut proved, mut left) = (0, Vec::new());
         for (i, mark) in marks.iter().enumerate() {
             let show = |progress| status.set(format!("{} of {}: {progress}", i + 1, marks.len()));
-            match settle(session, document, mark, Method::Any, &show).await {
+            match settle(&session, &document, mark, Method::Any, &show).await {
                 Ok(None) => proved += 1,
                 Ok(Some(Left { reason, .. })) => left.push((mark, reason)),
                 Err(error) => match error.downcast_ref() {
@@ -118,5 +118,5 @@ pub async fn fill(session: &Arc<Session>, document: &Document) {
         session.tell(MessageType::Info, message);
         Ok(())
     };
-    job::run(session, FILL_TITLE, work).await;
+    job::run(&session, FILL_TITLE, work).await;
 }

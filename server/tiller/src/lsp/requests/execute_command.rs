@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use tiller_prover::Method;
+use tiller_prover::{Method, Site};
+use tokio_util::task::AbortOnDropHandle;
 use tower_lsp_server::gen_lsp_types::*;
 use tower_lsp_server::jsonrpc::{Error, Result};
 
 use crate::lsp::session::Session;
-use crate::lsp::{first_run, model_setup, proving};
+use crate::lsp::{document, first_run, model_setup, proving};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Action {
@@ -39,23 +40,33 @@ pub async fn handle(session: &Arc<Session>, params: ExecuteCommandParams) -> Res
     let unknown = || Error::invalid_params(format!("tiller has no command `{}`", params.command));
     let (_, action) =
         COMMANDS.iter().find(|(name, _)| *name == params.command).ok_or_else(unknown)?;
-    let cursor = || {
-        let argument = params.arguments.iter().flatten().next().cloned();
-        let place: Option<TextDocumentPositionParams> =
-            serde_json::from_value(argument.into()).ok().flatten();
-        let found =
-            place.and_then(|at| Some((session.document(&at.text_document.uri)?, at.position)));
-        found.ok_or_else(|| Error::invalid_params("put the cursor in an open Lean file first"))
-    };
-    match *action {
+    let argument = params.arguments.into_iter().flatten().next().unwrap_or_default();
+    let place = serde_json::from_value::<TextDocumentPositionParams>(argument).ok();
+    let unplaced = || Error::invalid_params("put the cursor in an open Lean file first");
+    let uri = place.as_ref().map(|place| &place.text_document.uri);
+    let document = || uri.and_then(|uri| session.document(uri)).ok_or_else(unplaced);
+    let (path, session) = (uri.map(document::path_of), Arc::clone(session));
+    // Sites are marked here, before any later change of the text is taken up.
+    let work = match *action {
         Action::Prove(method) => {
-            let (document, position) = cursor()?;
-            proving::prove(session, document, position, method).await;
+            let (document, cursor) = (document()?, place.as_ref().ok_or_else(unplaced)?.position);
+            let mark = document.mark(|now| Vec::from_iter(Site::at(&now.text, now.offset(cursor))));
+            tokio::spawn(proving::prove(session, document, mark.into_iter().next(), method))
         }
-        Action::Fill => proving::fill(session, &cursor()?.0).await,
-        Action::Cancel => session.jobs.cancel_all(),
-        Action::Init => first_run::add_library(session, &cursor()?.0.path).await,
-        Action::Model => model_setup::offer(session).await.unwrap_or_default(),
-    }
-    Ok(())
+        Action::Fill => {
+            let document = document()?;
+            let marks = document.mark(|now| Site::sorries(&now.text).collect());
+            tokio::spawn(proving::fill(session, document, marks))
+        }
+        Action::Cancel => {
+            session.jobs.cancel_all();
+            return Ok(());
+        }
+        Action::Init => tokio::spawn(first_run::add_library(session, path.ok_or_else(unplaced)?)),
+        Action::Model => {
+            tokio::spawn(model_setup::offer(session, path.unwrap_or_else(std::env::temp_dir)))
+        }
+    };
+    // On a task of its own, it holds up no other request, and a panic ends nothing else.
+    AbortOnDropHandle::new(work).await.map_err(|_| Error::internal_error())
 }
