@@ -124,7 +124,7 @@ def test_search_can_be_cancelled(connect, folder, way):
             client.cancel(search)
         case "close":
             buffer.close()
-    search.exception(30)
+    search.exception(15)
     eventually(lambda: client.progress[-1]["kind"] == "end")
     assert buffer.text == HOPELESS
 

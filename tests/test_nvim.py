@@ -1,6 +1,7 @@
 """Headless Neovim with the plugin, typed into as a user would."""
 
 import re
+from contextlib import suppress
 
 import pynvim
 import pytest
@@ -61,7 +62,8 @@ def editor(project, tmp_path, monkeypatch):
     nvim = pynvim.attach("child", argv=command)
     yield Editor(nvim)
     error = nvim.vvars["errmsg"]
-    nvim.quit()
+    with suppress(EOFError):
+        nvim.quit()
     nvim.close()
     assert not error
 
@@ -118,9 +120,9 @@ def test_ghost_text_that_was_typed_into_is_not_repeated(editor, project, keys, l
 def test_each_proof_is_one_undo_step_and_a_counterexample_is_a_diagnostic(editor, project):
     text = "\n".join([SWAP, FALSE, INDUCTION])
     editor.open(project.write(text))
-    editor.nvim.input(":Tiller fill<CR>Go-- typed meanwhile")
+    editor.nvim.input(":Tiller fill<CR>ggO-- typed meanwhile")
     editor.told("Proved 2 of 3")
-    assert editor.text.endswith("\n-- typed meanwhile\n")
+    assert editor.text.startswith("-- typed meanwhile\n")
     project.assert_accepted(editor.text, sorries=1)
     [shown] = editor.nvim.exec_lua("return vim.diagnostic.get(0)")
     assert "false at" in shown["message"]
@@ -128,7 +130,7 @@ def test_each_proof_is_one_undo_step_and_a_counterexample_is_a_diagnostic(editor
     for sorries in [2, 3]:
         editor.nvim.command("silent undo")
         assert editor.text.count("sorry") == sorries
-    assert editor.text == text + "-- typed meanwhile\n"
+    assert editor.text == "-- typed meanwhile\n" + text
 
 
 def test_progress_cancel_and_settings(editor, project):

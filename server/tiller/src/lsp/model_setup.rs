@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::DecimalBytes;
 use tiller_model::hub::Hub;
-use tiller_model::{Error, RECOMMENDED, Status};
+use tiller_model::{Error, RECOMMENDED, Recommendation, Status};
 use tokio::task::spawn_blocking;
 use tower_lsp_server::gen_lsp_types::MessageType;
 
@@ -35,27 +35,30 @@ async fn download(name: String, status: job::Status) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The models on offer, each with its label: the one in the settings, or else those we recommend.
-async fn candidates(named: Option<String>) -> anyhow::Result<Vec<(String, String)>> {
-    let Some(name) = named else {
-        let offer = |model: &tiller_model::Recommendation| {
-            let size = DecimalBytes(model.download_bytes);
-            (model.name.to_owned(), format!("{} ({size}, for {})", model.name, model.suits))
-        };
-        return Ok(RECOMMENDED.iter().map(offer).collect());
-    };
+/// A model's name, and its label in the offer.
+type Choice = (String, String);
+
+fn recommended(model: &Recommendation) -> Choice {
+    let size = DecimalBytes(model.download_bytes);
+    (model.name.to_owned(), format!("{} ({size}, for {})", model.name, model.suits))
+}
+
+async fn sized(name: String) -> anyhow::Result<Choice> {
     spawn_blocking(move || {
         let label = format!("{name} ({})", DecimalBytes(Hub::from_env().plan(&name)?.size()));
-        Ok(vec![(name, label)])
+        Ok((name, label))
     })
     .await?
 }
 
+/// Offers the model that the settings name, or else those that we recommend.
 async fn obtain(session: &Arc<Session>, named: Option<String>) -> Option<()> {
     const TITLE: &str = "Download a model";
     let is_named = named.is_some();
-    let (names, labels): (Vec<_>, Vec<_>) =
-        job::run(session, TITLE, |_| candidates(named)).await?.into_iter().unzip();
+    let (names, labels): (Vec<_>, Vec<_>) = match named {
+        Some(name) => [job::run(session, TITLE, |_| sized(name)).await?].into_iter().unzip(),
+        None => RECOMMENDED.iter().map(recommended).unzip(),
+    };
     let question =
         "tiller works without a model. Download one, for more tactics and their thoughts?";
     let name = &names[session.ask(question, &labels).await?];
