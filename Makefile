@@ -27,7 +27,7 @@ demo: build lean
 
 $(VSCODE)/node_modules: $(VSCODE)/package-lock.json
 	@scripts/setup.sh node
-	cd $(VSCODE) && npm ci --no-audit --no-fund && touch node_modules
+	cd $(VSCODE) && npm ci --ignore-scripts --loglevel error --no-audit --no-fund && touch node_modules
 
 $(VSCODE)/tiller.vsix: $(VSCODE)/node_modules $(wildcard $(addprefix $(VSCODE)/,*.json *.md src/* walkthrough/*))
 	cd $(VSCODE) && npm run --silent package

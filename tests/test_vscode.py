@@ -133,7 +133,8 @@ def window(template, tmp_path_factory):
         assert "tiller" not in [child.name() for child in running]
         window.command("Manage Workspace Trust")
         page.get_by_role("button", name="Trust", exact=True).click()
-        window.press("Escape")
+        page.locator(".workspace-trust-trusted").wait_for()
+        window.command("View: Close All Editors")
         window.open("Swap.lean")
         page.get_by_role("button", name="Not now").click()
         yield window
