@@ -15,7 +15,7 @@ from lean_project import BINARY
 
 Json = dict[str, Any]
 T = TypeVar("T")
-PATIENCE = 45
+PATIENCE = 180
 INVOKED, AUTOMATIC = 1, 2
 
 

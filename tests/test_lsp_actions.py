@@ -19,7 +19,9 @@ def test_a_certificate_and_its_import_are_one_edit(client, project):
     buffer = client.open(project.write(SQUARES))
     assert list(buffer.actions("sorry")) == [NONNEGATIVITY, SEARCH, STOCK]
     choose(buffer, NONNEGATIVITY)
-    assert buffer.text.startswith("import Tiller\n\n" + SQUARES.removesuffix("sorry\n") + "llm_ineq")
+    assert buffer.text.startswith(
+        "import Tiller\n\n" + SQUARES.removesuffix("sorry\n") + "llm_ineq"
+    )
     assert len(client.edits) == 1
     project.assert_accepted(buffer.text)
     assert (project.root / "Example.lean").read_text() == SQUARES
@@ -134,7 +136,11 @@ def test_bad_input_gets_a_remedy_and_no_edit(client, folder):
         [
             (SWAP, "certificate", "search for a proof instead"),
             ("import Missing\n" + SWAP, "search", "run `lake build`"),
-            ("example : True := by\n  exact nothing\n  sorry\n", "search", "fix the error on line 2"),
+            (
+                "example : True := by\n  exact nothing\n  sorry\n",
+                "search",
+                "fix the error on line 2",
+            ),
             ("-- sorry\n", "search", "put the cursor on"),
         ]
     ):

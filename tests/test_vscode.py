@@ -21,9 +21,11 @@ from lsp_client import PATIENCE, eventually
 from model_server import THOUGHT, ModelServer
 
 SCREENSHOTS = REPOSITORY / "target/screenshots"
-SETTINGS = {
+OFFLINE = {"telemetry.telemetryLevel": "off"}
+SETTINGS = OFFLINE | {
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "git.enabled": False,
     "chat.disableAIFeatures": True,
     "extensions.autoCheckUpdates": False,
     "extensions.ignoreRecommendations": True,
@@ -45,6 +47,7 @@ def code_server(home):
         "XDG_CONFIG_HOME": str(home),
         "TILLER_CONFIG": str(home / "config.toml"),
         "EXTENSIONS_GALLERY": "{}",
+        "VSCODE_CLI": "1",  # Or the PATH would be that of a login shell.
     }
     install = ["code-server", "--install-extension", REPOSITORY / "editors/vscode/tiller.vsix"]
     subprocess.run(install, env=environment, check=True)
@@ -70,7 +73,7 @@ class Window:
         """Machine settings, since the extension runs on the server's side."""
         file = self.home / "code-server/Machine/settings.json"
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(settings))
+        file.write_text(json.dumps(OFFLINE | settings))
 
     def pick(self, key, typed, row):
         self.page.keyboard.press(key)
@@ -123,8 +126,9 @@ def window(template, tmp_path_factory):
         program = shutil.which("chromium") or shutil.which("google-chrome")
         page = playwright.chromium.launch(executable_path=program).new_page()
         page.set_default_timeout(PATIENCE * 1000)
-        page.goto(f"{address}?folder={project.root}")
         window = Window(page, home, project)
+        window.configure({})
+        page.goto(f"{address}?folder={project.root}")
 
         page.get_by_role("button", name="No, I don't trust").click()
         window.open("Swap.lean")

@@ -1,0 +1,57 @@
+"""The time from a keystroke to the first verified completion, through LSP, with no model.
+
+Each round appends a new theorem to a long file, so the worker is warm but has not seen the goal.
+It asks at once on the empty tactic line, and again after the first letter of the answer.
+"""
+
+import argparse
+import random
+import statistics
+import time
+
+from lsp_client import Buffer
+from session import lemma, percentile, proved_lines, scratch_project, server
+
+
+def complete(buffer: Buffer, typed: str) -> tuple[float, list[str]]:
+    """Types at the end of the text, and gives the milliseconds until the completions."""
+    start = time.perf_counter()
+    buffer.edit(len(buffer.text), len(buffer.text), typed)
+    items = buffer.ghost_text(len(buffer.text))
+    return 1000 * (time.perf_counter() - start), [item["insertText"] for item in items]
+
+
+def summary(times: list[float]) -> str:
+    return f"{statistics.median(times):.0f} ms median, {percentile(times, 95):.0f} ms at the 95th"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lines", type=int, default=1000)
+    parser.add_argument("--rounds", type=int, default=60)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    chance = random.Random(arguments.seed)
+    fresh, typed, listing = [], [], []
+    with scratch_project() as project, server() as client:
+        text = proved_lines(chance, arguments.lines)
+        buffer = client.open(project.write(text))
+        cold, _ = complete(buffer, lemma(chance, "first", "").removesuffix("\n\n"))
+        for i in range(arguments.rounds):
+            buffer.edit(len(text), len(buffer.text), "")
+            elapsed, tactics = complete(buffer, lemma(chance, f"new{i}", "").removesuffix("\n\n"))
+            assert tactics, f"no completion for {buffer.text[len(text) :]}"
+            fresh.append(elapsed)
+            typed.append(complete(buffer, tactics[0][0])[0])
+            buffer.edit(len(buffer.text) - 1, len(buffer.text), "sorry")
+            start = time.perf_counter()
+            assert buffer.actions(len(buffer.text))
+            listing.append(1000 * (time.perf_counter() - start))
+    print(f"With a cold worker: {cold:.0f} ms")
+    print(f"Listing code actions: {summary(listing)}, {max(listing):.0f} ms at most")
+    print(f"After one letter: {summary(typed)}")
+    print(f"{summary(fresh)} percentile, to the first verified completion of a new goal")
+
+
+if __name__ == "__main__":
+    main()
