@@ -135,5 +135,5 @@ def test_a_goal_past_the_limits_is_refused(project, config_file, only):
     config_file.write_text("[lean]\nmemory_mb = 2000\n")
     claims = ["1 ≤ (a + b + c)^1000 + a", "a ≤ a^(10^9) + b^2 + 1", "(a + b + c + 1)^90 ≥ a - 1"]
     goals = "".join(f"example (a b c : Rat) : {claim} := by sorry\n" for claim in claims)
-    answers = project.prove(*only, "--timeout", "600", project.write(f"import Tiller\n{goals}"))
+    answers = project.prove(*only, "--timeout", "10", project.write(f"import Tiller\n{goals}"))
     assert [("too large" in answer["message"]) for answer in answers] == [True] * 3, answers
