@@ -63,6 +63,7 @@ impl Draft {
 }
 
 /// Lean's reason for refusing a text.
+#[derive(Clone)]
 pub struct Rejection(pub String);
 
 /// The first of the faults `after` an edit that was not among those `before` it.

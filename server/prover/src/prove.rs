@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use futures::FutureExt;
 use tiller_lean::Source;
 use tiller_sos::{Limit, Reason};
 use tokio::time::{Instant, timeout_at};
@@ -16,6 +17,8 @@ use crate::{Error, Prover, Site, search};
 /// The final recheck may run past the timeout by this share of it.
 const OVERTIME: f32 = 0.18;
 const RESTARTS: usize = 3;
+/// How long search runs alone on a goal that is no plain inequality.
+const HEAD_START: Duration = Duration::from_millis(800);
 /// The search that a goal past the solver's limits still gets.
 const GLANCE: Duration = Duration::from_millis(500);
 
@@ -183,29 +186,38 @@ impl Prover {
         if !shape.is_prop {
             return Err(Error::NotAProposition);
         }
+        let search = |deadline| search::run(self, place, &scope, task, deadline, report, running);
+        if task.method == Method::Search || !self.settings().search.builtin {
+            return search(deadline).await;
+        }
+        let left = deadline.propose.saturating_duration_since(Instant::now());
+        let certify = |time, report| {
+            let share = Deadline { propose: Instant::now() + time, ..deadline };
+            self.certify(place, &scope, task.method, share, report)
+        };
         let is_order = ["LE.le", "LT.lt", "GE.ge", "GT.gt"].contains(&shape.head.as_str());
-        // `omega` and `simp` settle most inequalities on ℕ and ℤ, in fewer words.
-        let is_discrete = ["Nat", "Int"].contains(&shape.carrier.as_str());
-        if task.method == Method::Any && is_order && !is_discrete && self.settings().search.builtin
-        {
-            let left = deadline.propose.saturating_duration_since(Instant::now());
-            let share = Deadline { propose: deadline.propose - left / 2, ..deadline };
-            match self.certify(place, &scope, task.method, share, report).await {
+        if is_order && !["Nat", "Int"].contains(&shape.carrier.as_str()) {
+            return match certify(left / 2, report).await {
                 // Many atoms are no burden to other tactics, as huge powers are.
                 Ok(Outcome::Unknown { .. })
                 | Err(Error::NotAnInequality(_))
-                | Err(Error::PastLimit(Reason::TooLarge(Limit::Variables))) => {}
+                | Err(Error::PastLimit(Reason::TooLarge(Limit::Variables))) => search(deadline).await,
                 Err(refusal @ Error::PastLimit(_)) => {
-                    let glance = Deadline::after(GLANCE.min(left));
-                    return match search::run(self, place, &scope, task, glance, report, running).await {
-                        Ok(Outcome::Proved(proof)) => Ok(Outcome::Proved(proof)),
-                        _ => Err(refusal),
-                    };
+                    let glance = search(Deadline::after(GLANCE.min(left))).await;
+                    glance.ok().filter(|found| matches!(found, Outcome::Proved(_))).ok_or(refusal)
                 }
-                settled => return settled,
-            }
+                settled => settled,
+            };
         }
-        search::run(self, place, &scope, task, deadline, report, running).await
+        // Of equations, and on ℕ and ℤ, `grind` and `omega` settle most, and in fewer words.
+        let late_certificate = async {
+            tokio::time::sleep(HEAD_START.min(left / 4)).await;
+            certify(left / 10, &|_| {}).await
+        };
+        tokio::select! {
+            searched = search(deadline) => searched,
+            Ok(proved @ Outcome::Proved(_)) = late_certificate => Ok(proved),
+        }
     }
 
     async fn certify(
@@ -225,23 +237,23 @@ impl Prover {
         };
         report(Progress::Rechecking);
         let wants_call = method != Method::StockCertificate;
-        let mut limit = deadline.recheck;
-        if wants_call && !scope.has_library() {
-            // Loading imports is not the goal's own time, here as at the start.
-            let start = Instant::now();
-            if let Some(draft) = certificates.with_import(self, place).await? {
+        let (checked, remedy) = if wants_call && scope.has_library() {
+            (timeout_at(deadline.recheck, certificates.as_call(place)).await, "")
+        } else {
+            // Both at once, since the import's check of the whole file may take all the time.
+            let stock = certificates.in_stock_tactics(place, scope).shared();
+            let importing = timeout_at(deadline.recheck, certificates.with_import(self, place));
+            let imported = tokio::select! {
+                biased;
+                imported = importing, if wants_call => imported.unwrap_or(Ok(None))?,
+                () = stock.clone().then(|_| std::future::pending()), if wants_call => None,
+                else => None,
+            };
+            if let Some(draft) = imported {
                 return Ok(certificates.outcome(draft));
             }
-            limit += start.elapsed();
-        }
-        let (checked, remedy) = if wants_call && scope.has_library() {
-            (timeout_at(limit, certificates.as_call(place)).await, "")
-        } else {
-            let checked = timeout_at(limit, certificates.in_stock_tactics(place, scope)).await;
-            (
-                checked,
-                " in stock tactics; `llm_ineq` can check it, in a project after `tiller init`",
-            )
+            let remedy = " in stock tactics; `llm_ineq` can check it, in a project after `tiller init`";
+            (timeout_at(deadline.recheck, stock).await, remedy)
         };
         Ok(match checked {
             Ok(checked) => checked?.map_or_else(

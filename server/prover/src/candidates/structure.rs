@@ -86,7 +86,9 @@ fn on_hypothesis(local: &Local, out: &mut Proposals) {
             out.add(2.6, format!("rw [← {name}]"));
         }
         ("And" | "Exists", [only]) => {
-            out.add_safe(1.1, format!("obtain ⟨{}⟩ := {name}", only.fields.join(", ")));
+            let tactic = format!("obtain ⟨{}⟩ := {name}", only.fields.join(", "));
+            // Automation sees through a conjunction, so few proofs need it taken apart.
+            if local.head == "And" { out.add(1.6, tactic) } else { out.add_safe(1.1, tactic) }
         }
         ("Or", _) => out.add(1.4, format!("rcases {name} with {name} | {name}")),
         ("∀" | "→", _) => {

@@ -29,6 +29,11 @@ const MODEL_COST: f32 = 1.0;
 /// No more goals than this are kept, which bounds the worker's memory.
 const MOST_STATES: usize = 20_000;
 
+/// What a goal's other jobs cost more, once a step that loses nothing has replaced it.
+const SUPERSEDED_COST: f32 = 0.8;
+/// A tactic that takes longer than this on average, and closes nothing, waits for quicker ones.
+const USUAL_TIME: Duration = Duration::from_millis(40);
+
 enum Job {
     Describe,
     SelectPremises,
@@ -41,7 +46,14 @@ enum Done {
     Selected(Vec<Premise>),
     Certified { candidates: Vec<Candidate>, retry: Option<u32> },
     Refuted(String),
-    Tried { candidate: Candidate, level: u32, trial: Trial },
+    Tried { candidate: Candidate, level: u32, trial: Trial, time: Duration },
+}
+
+struct Queued {
+    node: NodeId,
+    job: Job,
+    /// The part of its cost that came from [`BestFirst::surcharge`].
+    surcharge: f32,
 }
 
 /// The model's work on one node.
@@ -55,8 +67,11 @@ pub struct BestFirst<'a> {
     context: &'a Context<'a>,
     pub graph: Graph,
     /// By cost in thousandths, then by age.
-    queue: BTreeMap<(i64, usize), (NodeId, Job)>,
+    queue: BTreeMap<(i64, usize), Queued>,
     queued: usize,
+    superseded: HashSet<NodeId>,
+    /// For each tactic, how often it failed to close a goal at its first try, and the time taken.
+    misses: HashMap<String, (u32, Duration)>,
     running: FuturesUnordered<BoxFuture<'a, (NodeId, Result<Done, Error>)>>,
     proposed: HashSet<(NodeId, String)>,
     shapes: HashMap<NodeId, Box<Shape>>,
@@ -78,6 +93,8 @@ impl<'a> BestFirst<'a> {
             graph,
             queue: BTreeMap::new(),
             queued: 0,
+            superseded: HashSet::new(),
+            misses: HashMap::new(),
             running: FuturesUnordered::new(),
             proposed: HashSet::new(),
             shapes: HashMap::new(),
@@ -98,8 +115,35 @@ impl<'a> BestFirst<'a> {
     }
 
     fn push(&mut self, node: NodeId, cost: f32, job: Job) {
+        self.enqueue(self.cost(node) + cost, Queued { node, job, surcharge: 0.0 });
+    }
+
+    fn enqueue(&mut self, cost: f32, queued: Queued) {
         self.queued += 1;
-        self.queue.insert((((self.cost(node) + cost) * 1000.0) as i64, self.queued), (node, job));
+        self.queue.insert(((cost * 1000.0) as i64, self.queued), queued);
+    }
+
+    /// What the search has learnt against a job since it was proposed.
+    fn surcharge(&self, node: NodeId, job: &Job) -> f32 {
+        let slowness = match job {
+            Job::Try { candidate, level: 0 } => self.misses.get(&candidate.step.tactic),
+            _ => None,
+        };
+        let slowness = slowness.map_or(1.0, |&(count, time)| (time / count).div_duration_f32(USUAL_TIME));
+        0.7 * slowness.max(1.0).ln() + SUPERSEDED_COST * f32::from(self.superseded.contains(&node))
+    }
+
+    fn pop(&mut self) -> Option<(NodeId, Job)> {
+        while let Some(((cost, _), queued)) = self.queue.pop_first() {
+            let surcharge = self.surcharge(queued.node, &queued.job);
+            if surcharge > queued.surcharge + 0.1 {
+                let cost = cost as f32 / 1000.0 + surcharge - queued.surcharge;
+                self.enqueue(cost, Queued { surcharge, ..queued });
+            } else if self.graph.is_needed(queued.node) {
+                return Some((queued.node, queued.job));
+            }
+        }
+        None
     }
 
     fn propose(&mut self, node: NodeId, candidates: Vec<Candidate>) {
@@ -155,8 +199,9 @@ impl<'a> BestFirst<'a> {
                         heartbeats: FIRST_LIMITS.heartbeats * scale,
                         time: FIRST_LIMITS.time * scale,
                     };
+                    let start = Instant::now();
                     let trial = context.try_on(&state, &mut candidate, limits).await?;
-                    Done::Tried { candidate, level, trial }
+                    Done::Tried { candidate, level, trial, time: start.elapsed() }
                 }
             })
         };
@@ -204,6 +249,9 @@ impl<'a> BestFirst<'a> {
             }
         };
         let opened = self.graph.add(node, candidate.step, states, self.cost(node) + step);
+        if candidate.is_safe && !opened.is_empty() {
+            self.superseded.insert(node);
+        }
         self.open(opened);
     }
 
@@ -229,7 +277,11 @@ impl<'a> BestFirst<'a> {
             }
             Done::Refuted(point) if node == ROOT => return Some(End::False(point)),
             Done::Refuted(_) => self.graph.mark_false(node),
-            Done::Tried { candidate, level, trial } => {
+            Done::Tried { candidate, level, trial, time } => {
+                if level == 0 && !matches!(&trial, Trial::Advanced { states } if states.is_empty()) {
+                    let (count, total) = self.misses.entry(candidate.step.tactic.clone()).or_default();
+                    (*count, *total) = (*count + 1, *total + time);
+                }
                 self.tried += 1;
                 (self.context.report)(Progress::Searching {
                     tried: self.tried,
@@ -298,11 +350,9 @@ impl<'a> BestFirst<'a> {
     pub async fn run(&mut self) -> Result<End, Error> {
         loop {
             while self.running.len() < crate::cores()
-                && let Some((_, (node, job))) = self.queue.pop_first()
+                && let Some((node, job)) = self.pop()
             {
-                if self.graph.is_needed(node) {
-                    self.running.push(self.start(node, job));
-                }
+                self.running.push(self.start(node, job));
             }
             self.ask_model();
             let is_asking = self.asking.is_some();
