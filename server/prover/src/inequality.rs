@@ -9,8 +9,8 @@ use tokio::time::Instant;
 use crate::candidates::Scope;
 use crate::conjecturer::Origin;
 use crate::model::Stop;
-use crate::prove::Reporter;
 use crate::place::{Draft, Place, Rejection, for_each_state, new_fault};
+use crate::prove::Reporter;
 use crate::{Error, Outcome, Prover, stock};
 
 const LIBRARY: &str = "Tiller";

@@ -183,7 +183,12 @@ impl Place {
         let start = edit.range.start.min(self.range.start);
         let text = [&self.shadow[start..edit.range.start], &edit.text].concat();
         let edits = vec![self.source.saved_edit(&Edit { range: start..self.range.end, text })];
-        Ok(Ok(Draft { edits, text: edit.text.trim_start().to_owned(), origin: None, debts: verdict.debts }))
+        Ok(Ok(Draft {
+            edits,
+            text: edit.text.trim_start().to_owned(),
+            origin: None,
+            debts: verdict.debts,
+        }))
     }
 
     /// Lays the tactics out, and has Lean elaborate that exact text in place.

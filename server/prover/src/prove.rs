@@ -201,7 +201,9 @@ impl Prover {
                 // Many atoms are no burden to other tactics, as huge powers are.
                 Ok(Outcome::Unknown { .. })
                 | Err(Error::NotAnInequality(_))
-                | Err(Error::PastLimit(Reason::TooLarge(Limit::Variables))) => search(deadline).await,
+                | Err(Error::PastLimit(Reason::TooLarge(Limit::Variables))) => {
+                    search(deadline).await
+                }
                 Err(refusal @ Error::PastLimit(_)) => {
                     let glance = search(Deadline::after(GLANCE.min(left))).await;
                     glance.ok().filter(|found| matches!(found, Outcome::Proved(_))).ok_or(refusal)
@@ -252,7 +254,8 @@ impl Prover {
             if let Some(draft) = imported {
                 return Ok(certificates.outcome(draft));
             }
-            let remedy = " in stock tactics; `llm_ineq` can check it, in a project after `tiller init`";
+            let remedy =
+                " in stock tactics; `llm_ineq` can check it, in a project after `tiller init`";
             (timeout_at(deadline.recheck, stock).await, remedy)
         };
         Ok(match checked {

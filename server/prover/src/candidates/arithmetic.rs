@@ -111,7 +111,8 @@ fn powers(shape: &Shape, out: &mut Proposals) {
                 continue;
             }
             let lemmas = "Nat.pow_add, Nat.pow_mul, Nat.mul_mod, Nat.pow_mod";
-            let cases: Vec<_> = (0..period).map(|rest| format!("{e} % {period} = {rest}")).collect();
+            let cases: Vec<_> =
+                (0..period).map(|rest| format!("{e} % {period} = {rest}")).collect();
             let names = vec![format!("{fact}'"); cases.len()].join(" | ");
             let lines = [
                 format!("{claim} {base} ^ ({e} % {period}) % {m} := by"),

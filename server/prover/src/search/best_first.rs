@@ -129,7 +129,8 @@ impl<'a> BestFirst<'a> {
             Job::Try { candidate, level: 0 } => self.misses.get(&candidate.step.tactic),
             _ => None,
         };
-        let slowness = slowness.map_or(1.0, |&(count, time)| (time / count).div_duration_f32(USUAL_TIME));
+        let slowness =
+            slowness.map_or(1.0, |&(count, time)| (time / count).div_duration_f32(USUAL_TIME));
         0.7 * slowness.max(1.0).ln() + SUPERSEDED_COST * f32::from(self.superseded.contains(&node))
     }
 
@@ -278,8 +279,10 @@ impl<'a> BestFirst<'a> {
             Done::Refuted(point) if node == ROOT => return Some(End::False(point)),
             Done::Refuted(_) => self.graph.mark_false(node),
             Done::Tried { candidate, level, trial, time } => {
-                if level == 0 && !matches!(&trial, Trial::Advanced { states } if states.is_empty()) {
-                    let (count, total) = self.misses.entry(candidate.step.tactic.clone()).or_default();
+                if level == 0 && !matches!(&trial, Trial::Advanced { states } if states.is_empty())
+                {
+                    let (count, total) =
+                        self.misses.entry(candidate.step.tactic.clone()).or_default();
                     (*count, *total) = (*count + 1, *total + time);
                 }
                 self.tried += 1;
