@@ -59,15 +59,11 @@ def Fact.json (fact : Fact) (atoms : Array String) : StateM Table Json := do
   return Json.mkObj <|
     [("name", Json.str name), ("defining", fact.defining), ("requires", toJson requires)] ++ (← fact.fields)
 
-def signName : Sign → String
-  | .pos => "pos" | .neg => "neg" | .nonzero => "nonzero" | .nonneg => "nonneg"
-  | .nonpos => "nonpos" | .zero => "zero" | .unknown => "unknown"
-
-/-- The facts without the conditions that are evident, and the evident sign of each divisor. -/
-def evidentParts (state : State) : ScopeM (Array Fact × Array (Node × Sign)) := do
-  let facts ← state.facts.mapM fun fact => do
-    return if (← fact.requires?.bindM evident?).isSome then { fact with requires? := none } else fact
-  return (facts, ← state.divisors.mapM fun (_, node) => return (node, (← evaluate .all node).sign))
+/-- The facts that the tactic can use, without the conditions that are evident. -/
+def usable (facts : Array Fact) : ScopeM (Array Fact) :=
+  facts.filterMapM fun fact => do
+    if (← fact.cleared?).isNone then return none
+    return some <| if (← fact.requires?.bindM evident?).isSome then { fact with requires? := none } else fact
 
 /-- The tactics that bring a proof without `llm_ineq` to the names that the problem uses. -/
 def Goal.opening (goal : Goal) : MetaM (Array String) := do
@@ -93,7 +89,6 @@ The goal as a polynomial problem. It leaves the goal as it is, and throws if it 
              "defining": false,                  true if it follows from the atoms and other facts
              "requires": null | {"lhs": i, "rel": "≤", "rhs": j}}],   citable where this is evident
   "goals": [{"lhs": i, "rel": "≤", "rhs": j}],   the conjuncts; `False` is `0 < 0`
-  "denominators": [{"node": i, "sign": "pos"}],  the evident `Sign` of each divisor but numerals
   "complete": true,                              no hypothesis was left out
   "opening": ["intro x h"],                      what `llm_ineq` does first, as tactics
   "taken": ["a", "ha"] }                         the names in scope
@@ -105,19 +100,17 @@ public def problem (goal : MVarId) : MetaM Json := withoutModifyingState <| with
   let state ← get
   let texts ← state.atoms.mapM (·.text c)
   let variables ← state.atoms.mapM (·.isVariable)
-  let (facts, divisors) ← withFacts (evidentParts state)
+  let facts ← withFacts (usable state.facts)
   let indexed : StateM Table (List (String × Json)) := return [
     ("goals", toJson (← goal.conjuncts.mapM fun r => Json.mkObj <$> r.fields)),
     ("facts", toJson (← facts.mapM (·.json texts))),
-    ("atoms", toJson (← state.atoms.mapIdxM fun i atom => atom.json texts[i]! variables[i]!)),
-    ("denominators", toJson (← divisors.mapM fun (node, sign) =>
-      return Json.mkObj [("node", toJson (← node.index)), ("sign", signName sign)]))]
+    ("atoms", toJson (← state.atoms.mapIdxM fun i atom => atom.json texts[i]! variables[i]!))]
   let (fields, table) := Id.run (indexed.run {})
   return Json.mkObj <| fields ++ [
     ("carrier", Json.str (if c.field?.isSome then "field" else if c.isInt then "integers" else "ring")),
     ("type", Json.str (toString (← ppExpr c.type))),
     ("nodes", Json.arr table.nodes),
-    ("complete", Json.bool goal.complete),
+    ("complete", Json.bool (goal.complete && facts.size == state.facts.size)),
     ("opening", toJson (← goal.opening)),
     ("taken", toJson ((← getLCtx).foldl (·.push <| toString ·.userName) (#[] : Array String)))]
 

@@ -105,6 +105,10 @@ example (a : Rat) : 0 ≤ a^2 := by llm_ineq if h : a then 0 else 0
 #guard_msgs in
 example (a : Rat) : 0 ≤ a^2 := by llm_ineq (a^4000)^4000
 
+/-- error: a power is too large: the limits are degree 4096 and numbers of a million digits -/
+#guard_msgs in
+example (a : Rat) : 0 ≤ a^10^10^10 := by llm_ineq 0
+
 /--
 error: the goal is not an inequality, an equation or `False` over a linearly ordered commutative ring or `Nat`:
   xs.reverse = xs

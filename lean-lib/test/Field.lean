@@ -43,12 +43,16 @@ theorem variable_exponent (x : R) (n : Nat) : 2 * x^n ≤ (x^n)^2 + 1 := by llm_
 theorem inaccessible : ∀ x : R, 0 ≤ x^2 := by intros; llm_ineq x^2
 theorem unicode (α₁ «a b» : R) : 0 ≤ α₁^2 + «a b»^2 := by llm_ineq α₁^2 + «a b»^2
 theorem parts (x : R) (h : 0 ≤ x ∧ x ≤ 1 ∧ True) : x^2 ≤ x := by llm_ineq h.1 * h.2.1
+theorem impossible : ∀ x : R, x^2 < 0 → False := by llm_ineq ‹x^2 < 0› + x^2
+theorem impossible_at_once : ∀ x : R, x < x → False := by llm_ineq ‹x < x›
+theorem huge_hypothesis (x : R) (_ : 0 < (x^100)^100) : 0 ≤ x^2 := by llm_ineq x^2
 theorem negated (x : R) (h : ¬ x ≤ 1) : 0 < x := by llm_ineq h + 1
 theorem unrelated (p : Prop) (_ : p) (s : String) (_ : s = "") (x : R) : 0 ≤ x^4 := by llm_ineq x^4
 theorem local_definition (x : R) : 0 ≤ x^2 + 1 := by
   let y := x^2
   show 0 ≤ y + 1
   llm_ineq x^2 + 1 + ‹y = x^2›
+theorem closed_exponent (x : R) : 0 ≤ x^(2*2) + x^(3 - 1) + x^2^3 := by llm_ineq x^4 + x^(1 + 1) + x^8
 theorem integer_exponent (x : R) (h : 0 < x) : 2 ≤ x^(2 : Int) + x^(-2 : Int) := by llm_ineq (x^2 - 1)^2 / h^2
 
 /-! ### Evident signs -/

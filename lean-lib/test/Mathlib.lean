@@ -31,6 +31,8 @@ theorem abstract_bars {K : Type*} [Field K] [LinearOrder K] [IsStrictOrderedRing
 theorem closed (x : ℝ) (h : x ∈ Set.Icc 0 1) : x^2 ≤ x := by llm_ineq h.1 * h.2
 theorem half_open (x : ℝ) (h : x ∈ Set.Ioc 0 1) : 1 ≤ 1/x := by llm_ineq h.2 / h.1
 theorem ray (x : ℝ) (h : x ∈ Set.Ioi 1) : 1 < x^2 := by llm_ineq h * (h + 2)
+theorem finite (n : ℤ) (h : n ∈ Finset.Icc 0 5) : n^2 ≤ 5*n := by llm_ineq h.1 * h.2
+theorem range (i n : ℕ) (h : i ∈ Finset.range n) : i^2 < n^2 := by llm_ineq h * (h + 2*i)
 theorem bounded_binder : ∀ x ∈ Set.Icc (-1 : ℝ) 1, x^2 ≤ 1 := by llm_ineq ‹-1 ≤ x› * ‹x ≤ 1›
 
 theorem decimal (x : ℝ) : 0.5*x ≤ 0.25*x^2 + 2.5e-1 + 1e2 := by llm_ineq (0.5*x - 0.5)^2 + 100

@@ -60,7 +60,7 @@ def kernelSays (r : Radix) (t : Tiller.Term) : TermElabM Bool := do
 
 def digitSample : Random Unit := do
   let (degree, base) := (3 + (← below 4), 100 + (← below 1000))
-  let radix : Radix := ⟨3, degree, base, degree ^ (← below 4)⟩
+  let radix : Radix := ⟨3, degree, base, degree ^ (← below 4) * (← below 2), 0⟩
   let (x, y, z) : Tiller.Term × Tiller.Term × Tiller.Term := (.atom 0, .atom 1, .atom 2)
   unless ← kernelSays radix (.sub (.mul (.add x y) (.sub x y)) (.sub (.sq x) (.pow y 2))) do
     throwError "an identity was refused"
@@ -73,10 +73,25 @@ def digitSample : Random Unit := do
 
 run_elab (Nat.forM 40 fun _ _ => digitSample).run' (mkStdGen 2)
 
+/-- Small random weights often give two monomials the same digit, and then their difference must not pass. -/
+def tableSample : Random Unit := do
+  let weights := [1 + (← below 3), 1 + (← below 8), 1 + (← below 20)]
+  let radix : Radix := ⟨3, 3, 100, ← below 9, weights.foldr (fun weight table => weight + table <<< 32) 0⟩
+  let monomials := [[], [0], [1], [2], [0, 0], [0, 1], [0, 2], [1, 1], [1, 2], [2, 2]]
+  let code (m : List Nat) := (m.map (weights[·]!)).sum
+  let term (m : List Nat) : Tiller.Term := m.foldl (·.mul <| .atom ·) (.num 1)
+  let clashes := monomials.flatMap fun m => (monomials.filter fun n => n != m && code n == code m).map (m, ·)
+  for (m, n) in clashes do
+    if ← kernelSays radix (.sub (term m) (term n)) then throwError "{m} passed for {n} at {weights}"
+  unless (← kernelSays radix (.sub (term [0, 2]) (term [2, 0]))) == clashes.isEmpty do
+    throwError "the weights {weights} were misjudged"
+
+run_elab (Nat.forM 40 fun _ _ => tableSample).run' (mkStdGen 3)
+
 -- A term cannot cite a sign that no fact gives it.
-example : check (.cons .nonneg (.atom 0) .nil) ⟨2, 2, 9, 4⟩ .nonneg (.atom 0) (.cite .nonneg (.atom 0)) = true := rfl
-example : check (.cons .nonneg (.atom 0) .nil) ⟨2, 2, 9, 4⟩ .pos (.atom 0) (.cite .pos (.atom 0)) = false := rfl
-example : check (.cons .nonneg (.atom 0) .nil) ⟨2, 2, 9, 4⟩ .nonneg (.atom 1) (.cite .nonneg (.atom 1)) = false := rfl
+example : check (.cons .nonneg (.atom 0) .nil) ⟨2, 2, 9, 4, 0⟩ .nonneg (.atom 0) (.cite .nonneg (.atom 0)) = true := rfl
+example : check (.cons .nonneg (.atom 0) .nil) ⟨2, 2, 9, 4, 0⟩ .pos (.atom 0) (.cite .pos (.atom 0)) = false := rfl
+example : check (.cons .nonneg (.atom 0) .nil) ⟨2, 2, 9, 4, 0⟩ .nonneg (.atom 1) (.cite .nonneg (.atom 1)) = false := rfl
 
 /-! ### Long sums need no raised limit -/
 
@@ -85,6 +100,14 @@ run_elab do
   let sum (f : Nat → Nat) := ((List.range 3000).map f).sum
   unless ← accepts s!"∀ x : Rat, 0 ≤ 3000*x*x - {sum (2 * ·)}*x + {sum (· ^ 2)}" (" + ".intercalate squares) do
     throwError "a long certificate was refused"
+
+-- This one gets a table of small weights.
+run_elab do
+  let rows := (List.range 12).map fun k =>
+    " + ".intercalate ((List.range 49).map fun i => s!"{(k + 1) * i % 50}*x{i / 7}*x{i % 7}")
+  let sum (square : String → String) := " + ".intercalate (rows.map square)
+  let statement := s!"∀ x0 x1 x2 x3 x4 x5 x6 : Rat, 0 ≤ {sum fun row => s!"({row})^(2 : Nat)"}"
+  unless ← accepts statement (sum (s!"({·})^2")) do throwError "a dense certificate was refused"
 
 run_elab do
   let terms := (List.range 40).map fun i => s!"{if i % 2 == 0 then "+" else "-"} {i}*x"

@@ -15,12 +15,19 @@ kernel does four times as fast.
 
 namespace Tiller
 
-/-- The number `plus - minus`. The kernel is quick on `Nat` and on projections, and slow on `Int`. -/
+/--
+The number `plus - minus`, with the `Term.norm` and `Term.degree` of the term that it comes from.
+The kernel is quick on `Nat` and on projections, and slow on `Int` and on each pass through a term.
+-/
 structure Whole where
   plus : Nat
   minus : Nat
+  norm : Nat
+  degree : Nat
 
 def Whole.size (x : Whole) : Nat := (x.1.sub x.2).add (x.2.sub x.1)
+
+def Whole.keepsPositive (x : Whole) (exponent : Nat) : Bool := (x.2.ble x.1).or' ((exponent.mod 2).beq 0)
 
 set_option genSizeOf false in
 /-- A number as a sum of `(plus - minus) * block ^ key`. Keys ascend, though only speed relies on it. -/
@@ -73,8 +80,10 @@ structure Radix where
   degree : Nat
   /-- More than the sum of the coefficients' sizes. -/
   base : Nat
-  /-- Digits in a block. -/
+  /-- Digits in a block, or zero to hold the number whole. -/
   packed : Nat
+  /-- Weights of the tactic's choice, as `tabled` reads them, or zero for those of `weight`. -/
+  table : Nat
 
 /--
 Written in base `degree`, the weight of a monomial is its total degree and then the exponents of all
@@ -82,6 +91,22 @@ atoms but the first. So a homogeneous polynomial takes the room of one with an a
 -/
 def weight (width degree i : Nat) : Nat :=
   (degree.pow width.pred).add (i.rec 0 fun j _ => degree.pow j)
+
+/-- Entry `i` of a table of 32-bit numbers. -/
+def tabled (table i : Nat) : Nat := (table.shiftRight (i.mul 32)).land 0xffffffff
+
+/-- The weights of the monomials of degree at most `d` in the atoms below `width`, as a set of bits. -/
+def sums (weights : Nat → Nat) (width : Nat) : (d : Nat) → Nat :=
+  width.rec (fun _ => 1) fun i without d =>
+    d.rec 1 fun d lower => (without d.succ).lor (lower.shiftLeft (weights i))
+
+/--
+Whether the weights tell apart the monomials of degree at most `d + 1`. At a low degree, such weights
+can be far smaller than powers: quartics in ten atoms take 20 thousand digits, and not 10 million.
+-/
+def separates (weights : Nat → Nat) (width d : Nat) : Bool :=
+  width.rec true fun i earlier =>
+    earlier.and' (((sums weights i d.succ).land ((sums weights i.succ d).shiftLeft (weights i))).beq 0)
 
 namespace Term
 
@@ -97,13 +122,14 @@ def norm (t : Term) : Nat :=
     (fun _ _ m n => m.mul n) (fun _ n => n) (fun _ k n => n.pow k) (fun _ n => n.mul n) (fun _ _ n => n)
 
 /-- The value of the term, given those of the atoms. -/
-def whole (atoms : Nat → Nat) (t : Term) : Whole :=
-  t.rec (fun n => ⟨n, 0⟩) (fun i => ⟨atoms i, 0⟩) (fun _ _ x y => ⟨x.1.add y.1, x.2.add y.2⟩)
-    (fun _ _ x y => ⟨(x.1.add y.2).sub (x.2.add y.1), (x.2.add y.1).sub (x.1.add y.2)⟩)
-    (fun _ _ x y => ⟨(x.1.mul y.1).add (x.2.mul y.2), (x.1.mul y.2).add (x.2.mul y.1)⟩)
-    (fun _ x => ⟨x.2, x.1⟩)
-    (fun _ k x => ((x.2.ble x.1).or' ((k.mod 2).beq 0)).rec ⟨0, x.size.pow k⟩ ⟨x.size.pow k, 0⟩)
-    (fun _ x => ⟨x.size.pow 2, 0⟩) (fun _ _ x => x)
+def whole (width excess : Nat) (atoms : Nat → Nat) (t : Term) : Whole :=
+  t.rec (fun n => ⟨n, 0, n, 0⟩) (fun i => ⟨atoms i, 0, 1, (width.ble i).rec 1 excess⟩)
+    (fun _ _ x y => ⟨x.1.add y.1, x.2.add y.2, x.3.add y.3, x.4.add (y.4.sub x.4)⟩)
+    (fun _ _ x y => ⟨(x.1.add y.2).sub (x.2.add y.1), (x.2.add y.1).sub (x.1.add y.2), x.3.add y.3, x.4.add (y.4.sub x.4)⟩)
+    (fun _ _ x y => ⟨(x.1.mul y.1).add (x.2.mul y.2), (x.1.mul y.2).add (x.2.mul y.1), x.3.mul y.3, x.4.add y.4⟩)
+    (fun _ x => ⟨x.2, x.1, x.3, x.4⟩)
+    (fun _ k x => ⟨(x.keepsPositive k).rec 0 (x.size.pow k), (x.keepsPositive k).rec (x.size.pow k) 0, x.3.pow k, x.4.mul k⟩)
+    (fun _ x => ⟨x.size.pow 2, 0, x.3.mul x.3, x.4.add x.4⟩) (fun _ _ x => x)
 
 /-- The same in blocks. -/
 def blocks (atoms : Nat → Blocks) (t : Term) : Blocks :=
@@ -115,13 +141,20 @@ end Term
 /-- `base ^ w` in blocks of `packed` digits. -/
 def Blocks.digit (base packed w : Nat) : Blocks := .cons (w.div packed) (base.pow (w.mod packed)) 0 .nil
 
+/-- Whether the term is within the bounds, and is zero where atom `i` is `base ^ weights i`. -/
+def Term.zeroAt (width degree base packed : Nat) (weights : Nat → Nat) (t : Term) : Bool :=
+  (packed.beq 0).rec
+    (((t.degree width degree).succ.ble degree).and' <| (t.norm.succ.ble base).and'
+      (t.blocks fun i => .digit base packed (weights i)).isZero)
+    ((t.whole width degree fun i => base.pow (weights i)).rec fun plus minus norm own =>
+      (own.succ.ble degree).and' <| (norm.succ.ble base).and' (plus.beq minus))
+
 /-- True only of a term that is zero in every commutative ring: see `Term.denote_of_vanishes`. -/
 def Term.vanishes (r : Radix) (t : Term) : Bool :=
-  r.rec fun width degree base packed =>
-    ((t.degree width degree).succ.ble degree).and' <| (t.norm.succ.ble base).and' <|
-      ((degree.pow width).ble packed).rec
-        (t.blocks fun i => .digit base packed (weight width degree i)).isZero
-        ((t.whole fun i => base.pow (weight width degree i)).rec Nat.beq)
+  r.rec fun width degree base packed table =>
+    (table.beq 0).rec
+      ((separates (tabled table) width (degree.sub 2)).and' (t.zeroAt width degree base packed (tabled table)))
+      (t.zeroAt width degree base packed (weight width degree))
 
 /-- The one check behind every rule: `a` and `b` are the same polynomial, and `b` evidently has the sign. -/
 def check (facts : Facts) (r : Radix) (sign : Sign) (a b : Term) : Bool :=

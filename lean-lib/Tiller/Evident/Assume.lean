@@ -25,6 +25,10 @@ def assume (name? : Option Name) (sign : Sign) (value : Fraction) (proof : Expr)
     let scale := if sign matches .neg | .nonpos then -1 else 1
     modify fun s => { s with names := s.names.insert name { value with scale, body? := cited } }
 
+/-- Nothing, if the fact has too large a power. It is then left out. -/
+def _root_.Tiller.Reify.Fact.cleared? (fact : Fact) : ScopeM (Option Cleared) :=
+  try some <$> clear fact.difference catch _ => pure none
+
 /-- Assumes `fact` if that is now possible, or possible with fewer opaque quotients than `before`. -/
 private def attempt (fact : Fact) (before : Option Nat) : ScopeM Bool := do
   let keep (fact : Fact) (count : Option Nat) := modify fun s => { s with pending := s.pending.push (fact, count) }
@@ -33,7 +37,7 @@ private def attempt (fact : Fact) (before : Option Nat) : ScopeM Bool := do
     let some proof ← evident? condition | keep fact none; return false
     fact := { fact with requires? := none, proof := fact.proof.app proof }
   let start := (← get).opaqueCount
-  let cleared ← clear fact.difference
+  let some cleared ← fact.cleared? | return false
   let count := (← get).opaqueCount - start
   if count > 0 then keep fact count
   if before.any (· ≤ count) then return false

@@ -89,7 +89,7 @@ private def regroup (head : Poly) (tail : Array (Bool × Poly)) : ScopeM Cleared
   return .ratio ⟨element, head.add rest, .num 1, {}, ← rule `Tiller.Ratio.regroup #[head.expr, rest.expr]⟩
 
 private def checkPower (degree size k : Nat) : ScopeM Unit := do
-  if degree * k > maxExponent || size.log2 * k > 2 ^ 22 then
+  if max degree 1 * k > maxExponent || size.log2 * k > 2 ^ 22 then
     throwError "a power is too large: the limits are degree {maxExponent} and numbers of a million digits"
 
 mutual
@@ -132,9 +132,10 @@ partial def evaluate (effort : Effort) (node : Node) : ScopeM Fraction := do
   | .cited sign difference ref =>
     let quick ← sharpen (← evaluate .none difference)
     let value ← if quick.sign.implies sign then pure quick else evaluate .all difference
-    unless value.sign.implies sign do
-      throwErrorAt ref "{ref} is neither a fact here nor evident; prove it first with `have`"
-    return value
+    if value.sign.implies sign then return value
+    let some stated ← stated? sign value
+      | throwErrorAt ref "{ref} is neither a fact here nor evident; prove it first with `have`"
+    return stated
 
 /-- `1 / node` with its denominator in as many factors as possible, if `node` is evidently not zero. -/
 partial def invert? (node : Node) : ScopeM (Option Fraction) := do

@@ -1,5 +1,5 @@
 module
-public meta import Tiller.Evident.Poly
+public meta import Tiller.Evident.Radix
 
 /-! Rational functions over positive denominators, which are kept in factors. -/
 

@@ -24,13 +24,6 @@ structure Poly where
   width : Nat
   deriving Inhabited
 
-/-- The size of a block beyond which it is cheaper to have more of them. -/
-private def blockBits : Nat := 200000
-
-/-- How many digits a block should hold: all the exponents of as many atoms as fit. -/
-def packedDigits (width degree bits : Nat) : Nat :=
-  width.repeat (fun packed => if packed * degree * bits ≤ blockBits then packed * degree else packed) 1
-
 namespace Poly
 
 def num (n : Nat) : Poly :=
@@ -82,13 +75,5 @@ def ratio? (a b : Poly) : Option (Int × Nat) :=
   else
     let common := a.first.gcd b.first
     some (b.first.sign * a.first / common, b.first.natAbs / common)
-
-/-- The `Tiller.Radix` with which the kernel can tell whether `a` is identically zero. -/
-def radix (a : Poly) : Expr :=
-  -- The kernel hashes a number by its lowest bits, which high powers of an even number all share.
-  let degree := if a.width > 8 then (a.degree + 1) ||| 1 else a.degree + 1
-  let base := 2 * a.norm + 0x9e3779b1
-  mkApp4 (mkConst `Tiller.Radix.mk) (mkRawNatLit a.width) (mkRawNatLit degree) (mkRawNatLit base)
-    (mkRawNatLit (packedDigits a.width degree base.log2))
 
 end Tiller.Evident.Poly

@@ -88,6 +88,14 @@ def sharpen (a : Fraction) : ScopeM Fraction := do
       best := multiple (← learn (other.sign.meet cited.sign) plain proof)
   return best.mul { a with body? := none }
 
+/-- `a` as a multiple of a fact that gives it the sign, even if it evidently has another, as in `x^2 < 0`. -/
+def stated? (sign : Sign) (a : Fraction) : ScopeM (Option Fraction) := do
+  let numerator := a.numerator
+  return (← get).known.findSome? fun (plain, cited) => do
+    let (p, q) ← if numerator.same plain then some (1, 1) else numerator.ratio? plain
+    let multiple : Fraction := { scale := p, body? := cited, denominator := a.denominator.mul { constant := q } }
+    if multiple.sign.implies sign then some multiple else none
+
 /-- `1 / a`, for `a` evidently not zero. -/
 def reciprocal (a : Fraction) : ScopeM Fraction := do
   let table := (← get).factors

@@ -129,8 +129,21 @@ private def interval? (prop : Expr) : MetaM (Option Expr) := do
     return mkAnd (← side left set.appFn!.appArg! x) (← side right x set.appArg!)
   | _, _ => return none
 
+/-- From a proof of `x ∈ s`, one of the inequalities, if `s` is a finite interval or a range. -/
+private def finiteInterval? (prop proof : Expr) : MetaM (Option Expr) := do
+  let_expr Membership.mem _ _ _ set _ := prop | return none
+  let .const (.str `Finset name) _ := set.getAppFn | return none
+  unless ["Icc", "Ico", "Ioc", "Ioo", "Ici", "Ioi", "Iic", "Iio", "range"].contains name do return none
+  observing? do
+    let membership ← mkConstWithFreshMVarLevels (.str `Finset s!"mem_{name}")
+    let (arguments, _, iff) ← forallMetaTelescope (← inferType membership)
+    guard (← isDefEq iff.appFn!.appArg! prop)
+    instantiateMVars (mkApp4 (mkConst ``Iff.mp) prop iff.appArg! (mkAppN membership arguments) proof)
+
 /-- Adds the facts in a hypothesis, and says whether they are all of it. -/
 partial def addHypothesis (name? : Option Name) (prop proof : Expr) : ReifyM Bool := do
+  if let some bounds ← finiteInterval? prop proof then
+    return ← addHypothesis name? bounds.appFn!.appFn!.appArg! bounds
   let prop := (← interval? prop).getD prop.cleanupAnnotations
   if let some (p, q) := prop.and? then
     let left ← addHypothesis (name?.map (.num · 1)) p (mkApp3 (mkConst ``And.left) p q proof)

@@ -24,8 +24,22 @@ private def atom (term : Expr) : ReifyM Node := do
     atomIndex := s.atomIndex.insert term index }
   return .atom index
 
-private def exponent? (e : Expr) : MetaM (Option Nat) := do
-  return (e.nat? <|> e.rawNatLit? <|> (← getNatValue? e)).filter (· ≤ maxExponent)
+/-- Stands for every exponent from itself on. The tactic and the solver refuse far smaller ones. -/
+private def hugeExponent : Nat := 2 ^ 62
+
+/-- The value of a numeral, or of `+`, `-`, `*` and `^` on such. -/
+private partial def exponent? (e : Expr) : ReifyM (Option Nat) := OptionT.run do
+  if let some n := e.nat? <|> e.rawNatLit? <|> (← getNatValue? e) then return min n hugeExponent
+  let on (standard : Expr → Expr → Expr) (a b : Expr) (value : Nat → Nat → Option Nat) : OptionT ReifyM Nat := do
+    let (m, n) := (← OptionT.mk (exponent? a), ← OptionT.mk (exponent? b))
+    guard (← isStandard e.appFn!.appFn! fun _ => (standard a b).appFn!.appFn!)
+    OptionT.mk (pure ((value m n).map (min · hugeExponent)))
+  match_expr e with
+  | HAdd.hAdd _ _ _ _ a b => on mkNatAdd a b (some <| · + ·)
+  | HSub.hSub _ _ _ _ a b => on mkNatSub a b fun m n => if m < hugeExponent then some (m - n) else none
+  | HMul.hMul _ _ _ _ a b => on mkNatMul a b (some <| · * ·)
+  | HPow.hPow _ _ _ _ a b => on mkNatPow a b fun m n => some (m ^ min n 62)
+  | _ => failure
 
 /-- Whether `e` is `operation _ _`. -/
 private def applies (e : Expr) (operation : Carrier → Expr) : ReifyM Bool :=
@@ -168,7 +182,7 @@ private partial def fieldOperation? (e : Expr) : ReifyM (Option Node) := do
         return some (.rewritten e (c.app ``Field.zpow_natCast #[c.field, a, k]) (.pow (← reify a) n.natAbs))
       return some (.rewritten e (c.app `Tiller.zpow_neg #[c.field, a, k]) (← inverse (mkApp2 c.pow a k)))
   | OfScientific.ofScientific _ inst mantissa negative exponent =>
-    let (some m, some k) := (← getNatValue? mantissa, ← exponent? exponent) | return none
+    let (some m, some k) := (← getNatValue? mantissa, (← exponent? exponent).filter (· ≤ maxExponent)) | return none
     let down := negative.isConstOf ``true
     unless down || negative.isConstOf ``false do return none
     if let some lawful ← synthInstance? (c.app ``LawfulOfScientific #[c.field, inst]) then

@@ -105,8 +105,14 @@ theorem value_blocks (atoms : Nat → Blocks) (t : Term) :
 
 end Blocks
 
-theorem Term.value_whole (atoms : Nat → Nat) (t : Term) :
-    ((t.whole atoms).plus - (t.whole atoms).minus : Int) = t.denote fun i => (atoms i : Int) := by
+variable (width excess : Nat) (atoms : Nat → Nat) (t : Term)
+
+theorem Term.bounds_whole :
+    (t.whole width excess atoms).norm = t.norm ∧ (t.whole width excess atoms).degree = t.degree width excess := by
+  induction t <;> simp_all only [whole, norm, degree, and_self]
+
+theorem Term.value_whole :
+    ((t.whole width excess atoms).plus - (t.whole width excess atoms).minus : Int) = t.denote fun i => (atoms i : Int) := by
   have size (x : Whole) : (x.size : Int) = if x.minus ≤ x.plus then (x.plus - x.minus : Int) else -(x.plus - x.minus : Int) := by
     change ((x.plus - x.minus + (x.minus - x.plus) : Nat) : Int) = _
     omega
@@ -127,13 +133,14 @@ theorem Term.value_whole (atoms : Nat → Nat) (t : Term) :
     grobner
   | sq a ha =>
     simp only [denote, ← ha]
-    exact (Int.sub_zero _).trans ((power (a.whole atoms) 2 (.inr rfl)).trans (Lean.Grind.Semiring.pow_two _))
+    exact (Int.sub_zero _).trans ((power (a.whole width excess atoms) 2 (.inr rfl)).trans (Lean.Grind.Semiring.pow_two _))
   | pow a k ha =>
     simp only [denote, ← ha]
-    generalize hx : a.whole atoms = x
-    have : (a.pow k).whole atoms = ((x.2.ble x.1).or' ((k % 2).beq 0)).rec ⟨0, x.size ^ k⟩ ⟨x.size ^ k, 0⟩ := hx ▸ rfl
+    generalize hx : a.whole width excess atoms = x
+    have : (a.pow k).whole width excess atoms = ⟨(x.keepsPositive k).rec 0 (x.size ^ k),
+      (x.keepsPositive k).rec (x.size ^ k) 0, x.3 ^ k, x.4 * k⟩ := hx ▸ rfl
     rw [this]
-    cases h : (x.2.ble x.1).or' ((k % 2).beq 0)
+    cases h : x.keepsPositive k <;> change (x.2.ble x.1).or' ((k % 2).beq 0) = _ at h
     · have ⟨negative, odd⟩ : ¬x.minus ≤ x.plus ∧ k % 2 = 1 := by simpa [← Bool.not_eq_true] using h
       change (0 : Int) - ((x.size ^ k : Nat) : Int) = _
       rw [Int.natCast_pow, size, if_neg negative, Int.neg_pow, odd, Int.pow_one]
