@@ -142,12 +142,16 @@ fn rewards_are_the_papers() {
 
 #[test]
 fn each_refinement_mends_what_rounding_cannot() {
-    let target = Target::read("5*x1^4 - 7*x1^2*x2 + 3*x2^2").unwrap();
-    let mends = |text, refinements: &[Refinement]| {
-        target.squares(&[Conjecture::read(text).unwrap()], 1, refinements, &endless()).is_some()
+    use Refinement::{GaussNewton, Semidefinite};
+    let mends = |target, text, refinements: &[Refinement]| {
+        let (target, conjecture) = (Target::read(target).unwrap(), Conjecture::read(text).unwrap());
+        target.squares(&[conjecture], 1, refinements, &endless()).is_some()
     };
-    assert!(mends("(x1^2 - x2)^2 + (x2)^2", &[Refinement::GaussNewton]));
-    assert!(mends("(x1^2 + x2)^2", &[Refinement::Semidefinite]));
-    assert!(!mends("(x1^2 + x2)^2 + (x2)^2 + (x1)^2 + (1)^2", &[]));
-    assert!(!mends("(x1^2 - x1)^2 + (x1)^2", &[Refinement::GaussNewton, Refinement::Semidefinite]));
+    let (singular, definite) = ("(2*x1^2 - 3*x2)^2", "5*x1^4 - 7*x1^2*x2 + 3*x2^2");
+    assert!(mends(definite, "(x1^2 - x2)^2 + (x2)^2", &[]));
+    assert!(!mends(singular, "(x1^2 - x2)^2", &[]));
+    assert!(mends(singular, "(x1^2 - x2)^2", &[GaussNewton]));
+    assert!(!mends(definite, "(x1^2 - x2)^2", &[GaussNewton]));
+    assert!(mends(definite, "(x1^2 - x2)^2", &[Semidefinite]));
+    assert!(!mends(definite, "(x1^2 - x1)^2 + (x1)^2", &[GaussNewton, Semidefinite]));
 }
