@@ -116,7 +116,8 @@ pub const PRESETS: [Preset; 7] = [
         models: &["AI-MO/Kimina-Prover-RL-0.6B", "AI-MO/Kimina-Prover-RL-1.7B"],
         marks: &["kimina"],
         template: concat!(
-            "<|im_start|>system\nYou are an expert in mathematics and Lean 4.<|im_end|>\n",
+            "<|im_start|>system\n",
+            "You are an expert in mathematics and proving theorems in Lean 4.<|im_end|>\n",
             chat!(
                 "Think about and solve the following problem step by step in Lean 4.\n",
                 "# Problem:{informal}\n# Formal statement:\n```lean4\nimport Mathlib\n\n",

@@ -95,7 +95,8 @@ impl<'a> Reader<'a> {
 
     fn parts(&self, text: &[u8], code: usize) -> Parts {
         let (mut start, mut thought) = (skip_space(text, code), None);
-        if text[start..].starts_with(b"--") {
+        // Three dashes are the few-shot prompt's rule.
+        if text[start..].starts_with(b"--") && !text[start..].starts_with(b"---") {
             let Some(length) = find(&text[start..], b"\n") else {
                 return Parts {
                     thought: Some(start + 2..text.len()),
@@ -190,7 +191,9 @@ impl Stage<'_> {
         match (self, piece) {
             (Self::Free, _) => true,
             (Self::Done, _) | (_, None) => false,
-            (Self::Thought { has_words }, Some(piece)) => *has_words || !piece.contains(&b'\n'),
+            (Self::Thought { has_words }, Some(piece)) => {
+                *has_words || !(piece.contains(&b'\n') || piece.starts_with(b"-"))
+            }
             (Self::TacticStart, Some(piece)) => {
                 !piece.contains(&b'\n')
                     && !matches!(piece.trim_ascii_start().first(), Some(b'-' | b'`'))

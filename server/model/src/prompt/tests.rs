@@ -90,6 +90,7 @@ fn answers_give_their_thought_and_tactic() {
         ("bfs-prover", "-- a\u{1b}[2J\u{2028}b\nrfl", Some((Some("a [2J b"), "rfl"))),
         ("llemma", "cases h\n· simp\n---\nmore", Some((None, "cases h\n· simp"))),
         ("other", "-- Simplification makes both sides the same.\nsimp", Some((None, "simp"))),
+        ("other", "--- a\nrfl", None),
         ("other", "simp\nrfl", Some((None, "simp"))),
         ("internlm2-math", "Try:\n```lean\n-- Why.\nomega\n```", Some((Some("Why."), "omega"))),
         ("kimina", whole, Some((Some("It is positive."), "cases h\n· simp"))),
