@@ -28,7 +28,7 @@ mod vocabulary;
 
 use std::sync::atomic::AtomicBool;
 
-pub use self::checkpoint::Checkpoint;
+pub use self::checkpoint::{Checkpoint, Storage};
 pub use self::error::Error;
 pub use self::local::{Local, open};
 pub use self::prompt::{PRESETS, Preset, RECOMMENDED, Recommendation};

@@ -90,14 +90,14 @@ pub fn device_name(device: &Device) -> &'static str {
 }
 
 pub fn device(kind: DeviceKind) -> Result<Device> {
+    // candle's usual device has a stream for each thread, and our work passes between threads.
+    let cuda = || Device::new_cuda_with_stream(0);
     let (name, built, device) = match kind {
         DeviceKind::Cpu => return Ok(Device::Cpu),
         DeviceKind::Auto => {
-            return Ok(Device::new_cuda(0)
-                .or_else(|_| Device::new_metal(0))
-                .unwrap_or(Device::Cpu));
+            return Ok(cuda().or_else(|_| Device::new_metal(0)).unwrap_or(Device::Cpu));
         }
-        DeviceKind::Cuda => ("cuda", cfg!(feature = "cuda"), Device::new_cuda(0)),
+        DeviceKind::Cuda => ("cuda", cfg!(feature = "cuda"), cuda()),
         DeviceKind::Metal => ("metal", cfg!(feature = "metal"), Device::new_metal(0)),
     };
     device.map_err(|error| {

@@ -15,6 +15,30 @@ use crate::files::{read_json, write_gguf};
 use crate::steering::Steering;
 use crate::vocabulary;
 
+/// How a GGUF holds the matrices that are not quantized already.
+#[derive(Clone, Copy, Debug)]
+pub enum Storage {
+    Exact,
+    Q8,
+    /// Q4_K, with Q6_K for the vocabulary, where the width allows; else Q8_0.
+    Q4,
+}
+
+impl Storage {
+    fn kind(self, name: &str, weight: &Raw) -> GgmlDType {
+        let smallest_first: &[_] = match self {
+            _ if weight.columns == 1 => &[GgmlDType::F32],
+            _ if weight.dtype().is_none() => &[],
+            Self::Exact => &[],
+            Self::Q8 => &[GgmlDType::Q8_0],
+            Self::Q4 if name.starts_with("blk.") => &[GgmlDType::Q4K, GgmlDType::Q8_0],
+            Self::Q4 => &[GgmlDType::Q6K, GgmlDType::Q8_0],
+        };
+        let fits = |kind: &&GgmlDType| weight.columns.is_multiple_of(kind.block_size());
+        *smallest_first.iter().find(fits).unwrap_or(&weight.kind)
+    }
+}
+
 impl Checkpoint {
     /// The model that gives unsteered what this one gives steered: a block's last act is to add
     /// the bias of its down projection to the residual stream, which is all that steering does.
@@ -42,19 +66,14 @@ impl Checkpoint {
         self.weights.keys().any(|name| name.ends_with("ffn_down.bias"))
     }
 
-    /// Writes a GGUF whose float matrices become Q8_0, or with `exact` stay as they are.
-    pub fn write_gguf(&self, path: &Path, exact: bool) -> Result<()> {
+    pub fn write_gguf(&self, path: &Path, storage: Storage) -> Result<()> {
         let mut config = self.config.clone();
         if self.has_down_bias() {
             config.family = Family::Llama;
         }
         let mut tensors = Vec::new();
         for (name, weight) in self.weights() {
-            let kind = match weight.dtype() {
-                _ if weight.columns == 1 => GgmlDType::F32,
-                Some(_) if !exact && weight.columns.is_multiple_of(32) => GgmlDType::Q8_0,
-                _ => weight.kind,
-            };
+            let kind = storage.kind(name, weight);
             let weight = gguf::reorder_pairs(name, weight, &config, Order::Neighbours);
             tensors.push((name.to_owned(), weight.convert(kind)?.qtensor(&Device::Cpu)?));
         }

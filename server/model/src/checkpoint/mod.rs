@@ -18,6 +18,7 @@ use memmap2::Mmap;
 use sha2::{Digest, Sha256};
 
 pub use self::config::{Config, Family};
+pub use self::export::Storage;
 pub use self::raw::Raw;
 use crate::error::{Error, InFile, Result};
 use crate::vocabulary::Vocabulary;

@@ -10,7 +10,7 @@ use proptest::test_runner::TestRunner;
 use super::{cases, proposals, reference, request, tiny};
 use crate::error::Result;
 use crate::steering::Vector;
-use crate::{Checkpoint, Local};
+use crate::{Checkpoint, Local, Storage};
 
 /// Hands `check` the file cut short or with a few bytes changed, mostly in its first `header`.
 fn fuzz(path: &Path, header: usize, count: u32, check: impl Fn()) {
@@ -80,7 +80,7 @@ fn a_damaged_adapter() {
 fn a_damaged_gguf() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.gguf");
-    Checkpoint::open(&reference("llama")).unwrap().write_gguf(&path, false).unwrap();
+    Checkpoint::open(&reference("llama")).unwrap().write_gguf(&path, Storage::Q8).unwrap();
     for header in [700, 10_000] {
         fuzz(&path, header, 200, || runs_or_says_why(&path));
     }

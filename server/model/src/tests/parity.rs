@@ -7,7 +7,7 @@ use candle_core::{DType, Device, IndexOp, Tensor};
 
 use super::{reference, settings, smol};
 use crate::batch::Batch;
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{Checkpoint, Storage};
 use crate::decoder::Decoder;
 use crate::files::read_json;
 use crate::placement::Placement;
@@ -68,13 +68,10 @@ impl Reference {
     }
 
     fn check(&self, model: &Path, placement: Placement, tolerance: f32) {
-        let what = format!(
-            "{} as {:?} on the {}",
-            model.display(),
-            placement.dtype,
-            placement.device_name()
-        );
-        let decoder = Decoder::load(&Checkpoint::open(model).unwrap(), placement).unwrap();
+        let checkpoint = Checkpoint::open(model).unwrap();
+        let kind = placement.kind(&checkpoint.embedding().unwrap());
+        let what = format!("{} as {kind:?} on the {}", model.display(), placement.device_name());
+        let decoder = Decoder::load(&checkpoint, placement).unwrap();
         for (steering, name) in [(Steering::default(), "plain"), (self.steering(), "steered")] {
             let error = self.error(&decoder, &steering, name).unwrap();
             println!("{what}, {name}: off by {error:.1e} of {tolerance:.0e} allowed");
@@ -132,7 +129,7 @@ fn tokens_match_from_a_folder_and_from_its_gguf() {
         let recorded = read_json(&reference(name).join("tokens.json")).unwrap();
         let text = recorded["text"].as_str().unwrap();
         let checkpoint = Checkpoint::open(folder).unwrap();
-        checkpoint.write_gguf(&gguf, true).unwrap();
+        checkpoint.write_gguf(&gguf, Storage::Exact).unwrap();
         for checkpoint in [checkpoint, Checkpoint::open(&gguf).unwrap()] {
             let vocabulary = checkpoint.vocabulary().unwrap();
             let tokens = vocabulary.encode(text).unwrap();
@@ -157,7 +154,7 @@ fn a_folded_checkpoint_is_steered_without_a_vector() {
         for name in ["tokenizer.model", "tokenizer_config.json"] {
             std::fs::copy(reference("llama").join(name), folder.join(name)).unwrap();
         }
-        Checkpoint::open(&folder).unwrap().write_gguf(&gguf, true).unwrap();
+        Checkpoint::open(&folder).unwrap().write_gguf(&gguf, Storage::Exact).unwrap();
         for folded in [folder, gguf].map(|path| Checkpoint::open(&path).unwrap()) {
             let decoder = Decoder::load(&folded, placement(Precision::F32)).unwrap();
             assert!(

@@ -10,7 +10,9 @@ use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 use serde_json::json;
 use tiller_model::hub::{Hub, locate};
 use tiller_model::steering::read_pairs;
-use tiller_model::{Engine, Local, MAX_SAMPLES, PRESETS, RECOMMENDED, Request, Settings, Status};
+use tiller_model::{
+    Engine, Local, MAX_SAMPLES, PRESETS, RECOMMENDED, Request, Settings, Status, Storage,
+};
 
 use crate::config::ConfigFile;
 use crate::terminal;
@@ -65,6 +67,9 @@ enum Command {
         /// Keep the weights in their own precision
         #[arg(long)]
         exact: bool,
+        /// Use about 4 bits a weight
+        #[arg(long, conflicts_with = "exact")]
+        q4: bool,
     },
 }
 
@@ -182,8 +187,10 @@ pub fn run(Arguments { model, command }: Arguments, file: &ConfigFile) -> anyhow
                 println!("{}", json!(model.candidates(&sampling.request(pair.goal))?));
             }
         }
-        Command::Convert { out, exact } => {
-            tiller_model::open(&settings)?.write_gguf(&out, exact)?
+        Command::Convert { out, exact, q4 } => {
+            let rounded = if q4 { Storage::Q4 } else { Storage::Q8 };
+            let storage = if exact { Storage::Exact } else { rounded };
+            tiller_model::open(&settings)?.write_gguf(&out, storage)?;
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -6,8 +6,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use tiller_model::Settings;
 use tiller_model::steering::{Choice, Pair, Vector, read_pairs};
+use tiller_model::{Settings, Storage};
 use tiller_prover::Prover;
 use tiller_prover::steering::{Condition, STRENGTHS, Split, Study, Training, Watch};
 
@@ -162,7 +162,7 @@ fn export(settings: &Settings, vector: &Vector, out: &Path, whole: bool) -> anyh
     if !whole {
         vector.applied()?.save(out)?;
     } else if out.extension().is_some_and(|extension| extension == "gguf") {
-        checkpoint.folded(&vector.steering(vector.choice)?)?.write_gguf(out, false)?;
+        checkpoint.folded(&vector.steering(vector.choice)?)?.write_gguf(out, Storage::Q8)?;
     } else {
         checkpoint.folded(&vector.steering(vector.choice)?)?.write_folder(out)?;
     }
