@@ -1,65 +1,16 @@
 """`tiller model`, and a model's faults: of the hub, of a server and of its files."""
 
-import hashlib
 import json
 import shutil
 import struct
-import threading
-import time
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from lean_project import REPOSITORY
+from hub_server import SHARD, TINY
 from lsp_client import INVOKED
 from model_server import ModelServer
 
-TINY = REPOSITORY / "server/model/tests/references/llama"
-SHARD = "model-00001-of-00002.safetensors"
 GOAL = "⊢ 1 + 1 = 2"
-
-
-class HubHandler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        files = {file.name: file.read_bytes() for file in TINY.iterdir()}
-        status, name = 200, self.path.rsplit("/", 1)[1]
-        if self.path == "/api/models/tiny/llama":
-            body = b'{"sha": "abc"}'
-        elif self.path == "/api/models/tiny/llama/tree/abc":
-            entries = [
-                {"path": name, "size": len(data), "lfs": {"oid": hashlib.sha256(data).hexdigest()}}
-                for name, data in files.items()
-            ]
-            body = json.dumps(entries).encode()
-        elif self.path.startswith("/tiny/llama/resolve/abc/"):
-            start = int(self.headers.get("Range", "=0-").split("=")[1][:-1])
-            status, body = 206 if start else 200, files[name][start:]
-            self.server.fetched.append((name, start))
-        else:
-            status, body = 404, b""
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        with suppress(ConnectionError):
-            self.wfile.write(self.server.spoil(body, start) if name == SHARD else body)
-            time.sleep(self.server.stall if name == SHARD and start == 0 else 0)
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def hub(tmp_path, monkeypatch):
-    """A hub with the one model `tiny/llama`. `spoil` changes what it sends of one shard."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), HubHandler) as server:
-        server.fetched, server.spoil, server.stall = [], lambda body, start: body, 0
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
-        monkeypatch.setenv("HF_TOKEN", "none")
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def refusal(folder, *arguments, **options):
