@@ -17,6 +17,10 @@ impl Budget {
         self.cancel.load(Ordering::Relaxed)
     }
 
+    pub(crate) fn seconds(&self) -> f64 {
+        self.deadline.saturating_duration_since(Instant::now()).as_secs_f64()
+    }
+
     pub(crate) fn is_spent(&self) -> bool {
         self.is_cancelled() || Instant::now() >= self.deadline
     }

@@ -3,6 +3,7 @@
 use rug::Rational;
 
 use crate::algebra::ideal::Grading;
+use crate::algebra::monomial::members;
 use crate::algebra::poly::Poly;
 use crate::algebra::symmetry::{self, Permutation, renamed};
 
@@ -48,6 +49,33 @@ pub struct Identity {
     pub terms: Vec<Term>,
 }
 
+impl Identity {
+    /// About how many characters it takes, and how many of them are the weights' digits.
+    pub fn length(&self) -> (f64, f64) {
+        let digits = |bits: u32| f64::from(bits) * std::f64::consts::LOG10_2;
+        let terms = self.multiplier.iter().chain(&self.terms);
+        let weight = |Term { weight, .. }: &Term| {
+            digits(weight.numer().significant_bits() + weight.denom().significant_bits())
+        };
+        let weights: f64 = terms.clone().map(weight).sum();
+        let root =
+            |Term { root, .. }: &Term| 6.0 + root.size() as f64 * (8.0 + digits(root.bits()));
+        (weights + terms.map(root).sum::<f64>(), weights)
+    }
+
+    pub fn of_squares(squares: Vec<(Rational, Poly)>) -> Self {
+        let term = |(weight, root): (Rational, Poly)| Term {
+            weight: weight * root.content().square(),
+            factors: Vec::new(),
+            root: root.normalized(),
+        };
+        Self {
+            multiplier: vec![term((1.into(), Poly::constant(1)))],
+            terms: squares.into_iter().map(term).collect(),
+        }
+    }
+}
+
 impl Symmetry {
     pub fn image(&self, factors: &[usize]) -> Vec<usize> {
         let mut image: Vec<_> = factors.iter().map(|&factor| self.constraints[factor]).collect();
@@ -75,6 +103,18 @@ impl System {
     pub fn signed_variables(&self, strict: bool) -> u64 {
         let each = self.constraints.iter().filter(|c| c.strict || !strict);
         each.filter_map(|c| c.poly.as_variable()).fold(0, |set, v| set | 1 << v)
+    }
+
+    /// The roots that are not constants.
+    pub fn varying_roots(&self) -> u64 {
+        let roots = members(self.grading.roots & self.variables());
+        roots.filter(|&v| self.grading.weights[v] > 0).map(|v| 1 << v).sum()
+    }
+
+    /// The most of those in a term of the target.
+    pub fn roots_in_a_term(&self) -> u32 {
+        let roots = self.varying_roots();
+        self.target.monomials().map(|m| (m.variables() & roots).count_ones()).max().unwrap_or(0)
     }
 
     pub fn is_homogeneous(&self) -> bool {

@@ -35,9 +35,6 @@ impl Expr {
 
     pub fn sum(terms: impl IntoIterator<Item = Self>) -> Self {
         let mut terms: Vec<_> = terms.into_iter().filter(|term| !term.is(0)).collect();
-        if let Some(Self::Sum(first)) = terms.first().cloned() {
-            terms.splice(..1, first.iter().cloned());
-        }
         match terms.len() {
             0 => Self::number(0),
             1 => terms.remove(0),
@@ -88,7 +85,7 @@ impl Expr {
     }
 
     pub(crate) fn plus(&self, other: &Self) -> Self {
-        Self::sum([self.clone(), other.clone()])
+        Self::sum(self.summands().iter().chain([other]).cloned())
     }
 
     pub fn minus(&self, other: &Self) -> Self {

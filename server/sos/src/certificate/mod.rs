@@ -1,5 +1,6 @@
 //! Certificates, and the exact check that alone can make one.
 
+mod abbreviate;
 pub mod expr;
 pub mod print;
 pub mod scope;

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::abbreviate::abbreviated;
 use super::expr::Expr;
 use super::{Claim, Relation, Step};
 
@@ -180,7 +181,9 @@ pub fn wrap(mut text: &str, first: usize, later: usize) -> Vec<&str> {
 
 pub fn tactic(root: &Step, column: usize) -> String {
     let mut text = String::new();
-    for (depth, line) in nest("llm_ineq".into(), lines(root)) {
+    let (named, root) = abbreviated(root);
+    let named = named.iter().map(|(name, meaning)| (0, format!("let {name} := {meaning};")));
+    for (depth, line) in nest("llm_ineq".into(), named.chain(lines(&root)).collect()) {
         let first = column + 2 * depth;
         let later = first + if depth == 0 { 2 } else { 4 };
         for (i, piece) in wrap(&line, first, later).into_iter().enumerate() {

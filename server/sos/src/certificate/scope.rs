@@ -111,11 +111,13 @@ pub struct Pending {
 pub struct Scope {
     pub known: Vec<Arc<Known>>,
     pub pending: Vec<Pending>,
+    /// Between integers, a step that gives `l < g` gives `l + 1 ≤ g` too.
+    pub integral: bool,
 }
 
 impl Scope {
     pub fn new(facts: Vec<Pending>) -> Self {
-        let mut scope = Self { known: Vec::new(), pending: facts };
+        let mut scope = Self { known: Vec::new(), pending: facts, integral: false };
         scope.settle();
         scope
     }
@@ -123,6 +125,23 @@ impl Scope {
     pub fn assuming(&self, name: &Arc<str>, claim: &Claim) -> Self {
         let mut scope = self.clone();
         scope.pending.push(Pending { name: name.clone(), claim: claim.clone(), requires: None });
+        let is_whole = || {
+            self.evaluate(&claim.difference()).is_ok_and(|value| {
+                value.denominator.is_empty() && value.numerator.content().is_integer()
+            })
+        };
+        if self.integral && claim.relation == Relation::Less && is_whole() {
+            let tight = Claim {
+                lhs: claim.lhs.plus(&Expr::number(1)),
+                relation: Relation::AtMost,
+                rhs: claim.rhs.clone(),
+            };
+            scope.pending.push(Pending {
+                name: format!("‹{tight}›").into(),
+                claim: tight,
+                requires: None,
+            });
+        }
         scope.settle();
         scope
     }

@@ -52,16 +52,24 @@ impl Tableau {
             let slope = |j: usize| {
                 let column = self.entries.column(j);
                 let gain = dot(column, &basic) - costs[j];
-                (gain > TINY * (1.0 + costs[j])).then(|| (j, gain * gain / (1.0 + dot(column, column))))
+                (gain > TINY * (1.0 + costs[j]))
+                    .then(|| (j, gain * gain / (1.0 + dot(column, column))))
             };
-            let Some((j, _)) = (0..n).filter_map(slope).max_by(|a, b| a.1.total_cmp(&b.1)) else { return };
+            let Some((j, _)) = (0..n).filter_map(slope).max_by(|a, b| a.1.total_cmp(&b.1)) else {
+                return;
+            };
             let (mut entering, values) = (self.entries.column(j).to_vec(), self.entries.column(n));
             let blocking = (0..values.len()).filter(|&i| entering[i] > 100.0 * TINY);
             let ratio = |i: &usize| values[*i].max(0.0) / entering[*i];
             let Some(row) = blocking.min_by(|a, b| ratio(a).total_cmp(&ratio(b))) else { return };
             let pivot = entering[row];
             entering[row] -= 1.0;
-            for column in self.entries.data.chunks_exact_mut(entering.len()).filter(|column| column[row] != 0.0) {
+            for column in self
+                .entries
+                .data
+                .chunks_exact_mut(entering.len())
+                .filter(|column| column[row] != 0.0)
+            {
                 add_multiple(column, -column[row] / pivot, &entering);
             }
             self.basis[row] = Some(j);

@@ -1,6 +1,7 @@
 //! Chooses the blocks of a program: which products of constraints, and which monomials for each.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use super::Block;
 use super::sparsity::{self, Sparsity};
@@ -8,7 +9,7 @@ use crate::Budget;
 use crate::algebra::ideal::Ideal;
 use crate::algebra::monomial::{Monomial, members};
 use crate::algebra::poly::Poly;
-use crate::system::{Symmetry, System};
+use crate::system::{Constraint, Symmetry, System};
 
 /// The need that the witnesses of strictness meet. Later numbers belong to the multiplier.
 pub const STRICTNESS: usize = 0;
@@ -23,6 +24,8 @@ pub struct Plan {
     /// How many constraints other than variables a term may have as factors.
     pub depth: usize,
     pub sparsity: Option<Sparsity>,
+    /// How many roots a term may have, if not all. The multiplier then has none.
+    pub roots: Option<u32>,
 }
 
 /// A system, with what all of its programs share.
@@ -122,7 +125,12 @@ impl Setting {
     /// The blocks, with none if the plan makes no sense. Gives up past about `entries` entries.
     pub(super) fn blocks(&self, plan: &Plan, entries: usize) -> Option<Vec<Block>> {
         let allowance = &mut Allowance(entries);
-        let mut multiplier = self.layer(plan.multiplier, plan.depth.min(1), &[], allowance)?;
+        let mut multiplier = self.layer(
+            plan.multiplier,
+            &Plan { depth: plan.depth.min(1), roots: plan.roots.map(|_| 0), ..*plan },
+            &[],
+            allowance,
+        )?;
         let top = |weights: &[i32]| {
             let each = multiplier.iter().flat_map(|block| {
                 let below = self.factor_weight(&block.factors, weights);
@@ -139,7 +147,7 @@ impl Setting {
             .map(|(weights, bound)| (&weights[..], bound + top(weights)))
             .collect();
         let mut blocks = match plan.sparsity {
-            None => self.layer(self.weight(plan), plan.depth, &bounds, allowance)?,
+            None => self.layer(self.weight(plan), plan, &bounds, allowance)?,
             Some(sparsity) => {
                 let cliques = sparsity::cliques(&self.system.target, sparsity)?;
                 allowance.spend(cliques.iter().map(|clique| clique.len().pow(2) / 2).sum())?;
@@ -176,15 +184,66 @@ impl Setting {
     fn layer(
         &self,
         weight: i32,
-        depth: usize,
+        plan: &Plan,
         bounds: &[(&[i32], i32)],
         allowance: &mut Allowance,
     ) -> Option<Vec<Block>> {
+        let roots = self.system.varying_roots();
+        let shared = plan.roots.unwrap_or(u32::MAX).min(roots.count_ones());
+        let subsets = members(roots).fold(vec![0u64], |subsets, v| {
+            let is_full = shared == roots.count_ones();
+            let with =
+                subsets.iter().filter(|set| set.count_ones() < shared).map(|set| set | 1 << v);
+            with.chain(subsets.iter().copied().filter(|_| !is_full)).take(allowance.0).collect()
+        });
+        let mut by_weight = BTreeMap::new();
+        let mut blocks = Vec::new();
+        for subset in subsets.into_iter().filter(|set| set.count_ones() == shared) {
+            let image = |s: &Symmetry| members(subset).map(|v| 1 << s.variables[v]).sum::<u64>();
+            if self.group.iter().any(|s| image(s) < subset) {
+                continue;
+            }
+            let (group, absent): (Vec<_>, _) =
+                (self.group.iter().filter(|s| image(s) == subset).collect(), roots & !subset);
+            for (factors, room) in self.products(weight, plan.depth, absent, allowance)? {
+                if self.homogeneous && room % 2 == 1
+                    || group.iter().any(|s| s.image(&factors) < factors)
+                {
+                    continue;
+                }
+                let monomials = match by_weight.entry((room / 2, absent)) {
+                    Entry::Occupied(entry) => entry.into_mut(),
+                    Entry::Vacant(entry) => entry.insert(self.monomials(
+                        room / 2,
+                        absent,
+                        bounds,
+                        allowance.0.isqrt() * 30,
+                    )?),
+                };
+                for monomials in self.classes(&factors, monomials, bounds, &group) {
+                    allowance.spend(monomials.len().pow(2) / 2)?;
+                    blocks.push(Block::squares(factors.clone(), monomials));
+                }
+            }
+        }
+        Some(blocks)
+    }
+
+    /// The products of constraints in which no `absent` variable occurs, with the weight left over.
+    fn products(
+        &self,
+        weight: i32,
+        depth: usize,
+        absent: u64,
+        allowance: &mut Allowance,
+    ) -> Option<Vec<(Vec<usize>, i32)>> {
         let System { constraints, grading, .. } = &self.system;
         let mut products = vec![(Vec::new(), weight, depth)];
-        for (i, constraint) in constraints.iter().enumerate().filter(|(_, c)| !c.redundant) {
-            let own = grading.weight(&constraint.poly);
-            let deeper = usize::from(constraint.poly.as_variable().is_none());
+        for (i, Constraint { poly, redundant, .. }) in constraints.iter().enumerate() {
+            if *redundant || poly.variables() & absent != 0 {
+                continue;
+            }
+            let (own, deeper) = (grading.weight(poly), usize::from(poly.as_variable().is_none()));
             for k in 0..products.len() {
                 let (factors, room, depth) = &products[k];
                 if own <= *room && deeper <= *depth {
@@ -193,52 +252,48 @@ impl Setting {
                 }
             }
         }
-        let mut by_room = BTreeMap::new();
-        let mut blocks = Vec::new();
-        for (factors, room, _) in products {
-            if self.homogeneous && room % 2 == 1
-                || self.group.iter().any(|s| s.image(&factors) < factors)
-            {
-                continue;
-            }
-            if let std::collections::btree_map::Entry::Vacant(entry) = by_room.entry(room / 2) {
-                entry.insert(self.monomials(room / 2, bounds, allowance.0.isqrt() * 30)?);
-            }
-            let room_left =
-                |&(weights, bound): &(&[i32], i32)| bound - self.factor_weight(&factors, weights);
-            let rooms: Vec<_> = bounds.iter().map(room_left).collect();
-            let mut classes = BTreeMap::<u64, Vec<Monomial>>::new();
-            for m in &by_room[&(room / 2)] {
-                if bounds
-                    .iter()
-                    .zip(&rooms)
-                    .all(|((weights, _), room)| 2 * m.weight(weights) <= *room)
-                {
-                    classes.entry(reduced(&self.parities, m.parity())).or_default().push(*m);
-                }
-            }
-            for (&class, monomials) in &classes {
-                let image = |s: &Symmetry| {
-                    reduced(&self.parities, monomials[0].renamed(&s.variables).parity())
-                };
-                let is_copy = |s: &Symmetry| {
-                    image(s) < class
-                        && classes.contains_key(&image(s))
-                        && s.image(&factors) == factors
-                };
-                if classes.len() == 1 || !self.group.iter().any(is_copy) {
-                    allowance.spend(monomials.len().pow(2) / 2)?;
-                    blocks.push(Block::squares(factors.clone(), monomials.clone()));
-                }
-            }
+        Some(products.into_iter().map(|(factors, room, _)| (factors, room)).collect())
+    }
+
+    /// The monomials within the bounds, in the classes that changes of sign keep apart. Of the
+    /// classes that the group maps to one another, there is one.
+    fn classes(
+        &self,
+        factors: &[usize],
+        monomials: &[Monomial],
+        bounds: &[(&[i32], i32)],
+        group: &[&Symmetry],
+    ) -> Vec<Vec<Monomial>> {
+        let rooms: Vec<_> = bounds
+            .iter()
+            .map(|(weights, bound)| (weights, bound - self.factor_weight(factors, weights)))
+            .collect();
+        let mut classes = BTreeMap::<u64, Vec<Monomial>>::new();
+        for m in monomials
+            .iter()
+            .filter(|m| rooms.iter().all(|(weights, room)| 2 * m.weight(weights) <= *room))
+        {
+            classes.entry(reduced(&self.parities, m.parity())).or_default().push(*m);
         }
-        Some(blocks)
+        let is_copy = |class: u64, m: &Monomial| {
+            classes.len() > 1
+                && group.iter().any(|s| {
+                    let image = reduced(&self.parities, m.renamed(&s.variables).parity());
+                    image < class && classes.contains_key(&image) && s.image(factors) == factors
+                })
+        };
+        classes
+            .iter()
+            .filter(|(class, own)| !is_copy(**class, &own[0]))
+            .map(|(_, own)| own.clone())
+            .collect()
     }
 
     /// The standard monomials of a weight, from the greatest, unless there are more than `most`.
     fn monomials(
         &self,
         weight: i32,
+        absent: u64,
         bounds: &[(&[i32], i32)],
         most: usize,
     ) -> Option<Vec<Monomial>> {
@@ -246,7 +301,7 @@ impl Setting {
         let upper: Vec<_> =
             bounds.iter().filter(|(w, _)| w.iter().all(|w| *w >= 0)).take(64).collect();
         let mut all = vec![Monomial::ONE];
-        for v in members(self.system.variables()) {
+        for v in members(self.system.variables() & !absent) {
             let mut next = 0;
             while let Some(m) = all.get(next).map(|m| *m * Monomial::variable(v)) {
                 next += 1;

@@ -165,10 +165,16 @@ impl Program<'_> {
     fn involutions(&self, block: usize) -> Vec<Vec<usize>> {
         let after = |a: &[usize], b: &[usize]| -> Vec<usize> { b.iter().map(|&v| a[v]).collect() };
         let (mut generated, mut chosen) = (vec![self.group[0].variables.clone()], Vec::new());
-        for (own, images) in if self.alive[block].len() > 1 { self.stabilizer(block) } else { Vec::new() } {
+        for (own, images) in
+            if self.alive[block].len() > 1 { self.stabilizer(block) } else { Vec::new() }
+        {
             let commutes = generated.iter().all(|other| after(own, other) == after(other, own));
-            if commutes && after(own, own) == generated[0] && !generated.iter().any(|other| other == own) {
-                generated.extend(generated.iter().map(|other| after(own, other)).collect::<Vec<_>>());
+            if commutes
+                && after(own, own) == generated[0]
+                && !generated.iter().any(|other| other == own)
+            {
+                generated
+                    .extend(generated.iter().map(|other| after(own, other)).collect::<Vec<_>>());
                 chosen.push(images);
             }
         }

@@ -22,13 +22,16 @@ use crate::algebra::monomial::Monomial;
 use crate::algebra::poly::Poly;
 use crate::numeric::interior::{Path, Progress};
 use crate::numeric::lattice::Lattice;
+use crate::numeric::matrix::Matrix;
 use crate::system::Identity;
-use face::Face;
+use face::{Equations, Face};
 
 /// The gaps at which the iterate is searched for a smaller face.
-const GAPS: [f64; 5] = [1e-3, 1e-6, 1e-9, 1e-12, 1e-15];
+const GAPS: [f64; 5] = [1e-3, 1e-6, 1e-9, 1e-12, 2e-14];
 /// How many faces one program may try.
 const FACES: usize = 12;
+/// An upper estimate of how fast Lean checks a certificate.
+const CHARACTERS_IN_A_SECOND: f64 = 4e4;
 
 /// Weights, each with the root of its square.
 pub type Squares = Vec<(Rational, Poly)>;
@@ -47,6 +50,26 @@ struct Block {
 impl Program<'_> {
     pub fn solve(&self, budget: &Budget) -> Option<Identity> {
         self.descend(&self.whole_cone(), &mut { FACES }, budget)
+    }
+
+    /// An exact identity near a definite solution, unless Lean could not check it in the time left.
+    fn shortest(
+        &self,
+        face: &Face,
+        equations: &Equations,
+        grams: &[Matrix],
+        budget: &Budget,
+    ) -> Option<Identity> {
+        let vertex = self.at_vertex(face, equations, grams, budget);
+        let is_neat = |(all, weights): (f64, f64)| weights < all / 3.0;
+        if vertex.as_ref().is_some_and(|vertex| is_neat(vertex.length())) {
+            return vertex;
+        }
+        let both = vertex.into_iter().chain(self.round(face, equations, grams, budget));
+        let shorter = both.min_by(|a, b| a.length().0.total_cmp(&b.length().0));
+        shorter.filter(|identity| {
+            identity.length().0 < CHARACTERS_IN_A_SECOND * (budget.seconds() + 0.5)
+        })
     }
 
     /// Facial reduction: follows the central path, and starts again on the smaller face that it
@@ -74,12 +97,10 @@ impl Program<'_> {
                 }
             );
             if let Progress::Interior(grams) = progress {
-                let short = self.at_vertex(face, &equations, &grams, budget);
-                trace!("    vertex {}", short.is_some());
-                return short.or_else(|| self.round(face, &equations, &grams, budget));
+                return self.shortest(face, &equations, &grams, budget);
             }
             let shrinkage = before / path.gap();
-            if shrinkage > 30.0 && !budget.is_spent() {
+            if shrinkage > 20.0 && !budget.is_spent() {
                 let rate = |growth: &f64| growth.ln() / shrinkage.ln();
                 let reduce = |(lattice, factor): (&mut Lattice, _)| {
                     lattice.reduce(&factor).iter().map(rate).collect()
@@ -89,6 +110,7 @@ impl Program<'_> {
                 if gap == GAPS[0] {
                     continue;
                 }
+
                 if self.is_hopeless(face, &rates) {
                     return None;
                 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rug::{Integer, Rational};
 
 use super::Squares;
-use super::face::{Face, Vector};
+use super::face::Vector;
 use super::table::Program;
 use crate::Budget;
 use crate::algebra::linear::{denominator, numerator_over};
@@ -65,27 +65,12 @@ impl Program<'_> {
         vector.iter().map(|&(i, value)| (self.blocks[block].monomials[i], value.into())).collect()
     }
 
-    /// The identity with these Gram matrices on the parts of a face.
-    pub(super) fn identity(
-        &self,
-        face: &Face,
-        triangles: &[&[Rational]],
-        budget: &Budget,
-    ) -> Option<Identity> {
-        let mut squares = vec![Squares::new(); self.blocks.len()];
-        for (part, gram) in face.parts.iter().zip(triangles) {
-            let basis: Vec<_> =
-                part.vectors.iter().map(|vector| self.poly(part.block, vector)).collect();
-            squares[part.block].extend(ldl(&basis, gram, budget)?);
-        }
-        Some(self.spread(squares))
-    }
-
     /// The sum of the images of each block's squares under the group.
     pub(super) fn spread(&self, squares: Vec<Squares>) -> Identity {
         let mut sums = BTreeMap::<(bool, Vec<usize>), Squares>::new();
         for (block, squares) in self.blocks.iter().zip(squares) {
             let squares = gathered(squares);
+
             for symmetry in self.group {
                 let images = squares
                     .iter()

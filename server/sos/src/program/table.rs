@@ -15,8 +15,9 @@ use crate::algebra::poly::Poly;
 use crate::numeric::matrix::{position, triangle};
 use crate::system::Symmetry;
 
-/// The most entries in the matrix of equations, which the solver holds a few copies of.
-const MATRIX_ENTRIES: usize = 20_000_000;
+/// The most entries in the matrix of equations, which the solver holds a few copies of, and in that
+/// matrix before its dependent rows are dropped.
+const MATRIX_ENTRIES: [usize; 2] = [6_000_000, 20_000_000];
 
 /// What one entry of a Gram matrix adds to each equation.
 pub(super) struct Product {
@@ -184,7 +185,8 @@ impl<'a> Program<'a> {
         let entries: usize = orders.clone().map(|n| position(0, n)).sum();
         let (m, cubes) =
             (self.rank.min(entries) as f64, orders.map(|n| (n as f64).powi(3)).sum::<f64>());
-        let fits = entries.max(self.rank) * self.rows <= MATRIX_ENTRIES;
+        let fits =
+            entries * self.rank <= MATRIX_ENTRIES[0] && entries * self.rows <= MATRIX_ENTRIES[1];
         let cost =
             m * m * (entries as f64 + m) + (m + 100.0) * (2.0 * cubes + 50.0 * entries as f64);
         (fits && !self.blocks.is_empty() && self.has_witnesses(&face)).then_some(cost)

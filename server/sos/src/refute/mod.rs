@@ -42,6 +42,17 @@ impl<'a> Refuter<'a> {
             .any(|low| low.value < CLEARLY_NEGATIVE)
     }
 
+    /// For a goal over the integers, an atom and its fractional value at a point that refutes the
+    /// goal over the rationals.
+    pub fn fraction(mut self, operations: f64, budget: &Budget) -> Option<(usize, f64)> {
+        (self.landscape.integral, self.landscape.allowance) = (false, operations);
+        let low = std::iter::from_fn(|| self.landscape.next_low(budget))
+            .find(|low| low.value < CLEARLY_NEGATIVE)?;
+        let fractional =
+            low.point.into_iter().enumerate().filter(|(_, x)| (x - x.round()).abs() > 1e-3);
+        fractional.min_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))
+    }
+
     /// Searches on for about so many operations.
     pub fn counterexample(&mut self, operations: f64, budget: &Budget) -> Option<Vec<Rational>> {
         self.landscape.allowance += operations;

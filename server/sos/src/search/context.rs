@@ -8,7 +8,7 @@ use crate::certificate::expr::Expr;
 use crate::certificate::scope::{Known, Pending, Scope};
 use crate::certificate::sign::Sign;
 use crate::certificate::{Claim, Relation};
-use crate::problem::Statement;
+use crate::problem::{Carrier, Statement};
 
 #[derive(Clone)]
 pub struct Context<'a> {
@@ -25,16 +25,17 @@ pub struct Root {
     pub variable: usize,
     pub above: Poly,
     pub below: Poly,
+    /// An evidently positive expression for `below`.
+    pub divisor: Expr,
 }
 
 impl<'a> Context<'a> {
     pub fn new(statement: &'a Statement) -> Self {
-        Self {
-            statement,
-            scope: Scope::new(statement.facts.clone()),
-            assumed: Vec::new(),
-            splits: Vec::new(),
-        }
+        let scope = Scope {
+            integral: statement.carrier == Carrier::Integers,
+            ..Scope::new(statement.facts.clone())
+        };
+        Self { statement, scope, assumed: Vec::new(), splits: Vec::new() }
     }
 
     /// A short name that hides no other.
@@ -103,6 +104,7 @@ impl<'a> Context<'a> {
                 variable: *variable,
                 above,
                 below,
+                divisor: fact.value.denominator_proof(),
             })
         };
         self.equations().filter_map(root).collect()
@@ -113,8 +115,8 @@ impl<'a> Context<'a> {
         const UNIT: i32 = 4;
         let roots = self.roots();
         let mut grading = Grading { weights: vec![UNIT; self.statement.atoms.len()], roots: 0 };
-        for Root { variable, above, below } in roots.iter().chain(&roots) {
-            let weight = (grading.weight(above) - grading.weight(below) + 1) / 2;
+        for Root { variable, above, below, .. } in roots.iter().chain(&roots) {
+            let weight = ((grading.weight(above) - grading.weight(below)).abs() + 1) / 2;
             grading.weights[*variable] =
                 if weight > 0 || below.degree() == 0 { weight } else { UNIT };
             grading.roots |= 1 << variable;

@@ -5,6 +5,7 @@ use rug::Rational;
 use super::frame::{Frame, is_nonnegative};
 use crate::algebra::monomial::{Monomial, members};
 use crate::algebra::poly::Poly;
+use crate::certificate::expr::Expr;
 use crate::limits;
 
 /// A change that makes a polynomial longer than this would not pay.
@@ -113,6 +114,42 @@ impl Frame {
             }
         }
         changed.then(|| frame.tidied().renumbered())
+    }
+
+    /// If every variable lies between two numbers, the frame in which it runs from about -1 to 1,
+    /// with one quadratic for both bounds. Its programs are smaller and better conditioned.
+    pub fn centred(&self) -> Option<Self> {
+        let mut frame = self.clone();
+        for v in members(Some(self.system.variables()).filter(|_| self.system.target.degree() > 1)?)
+        {
+            let bound = |sign: i32| {
+                let is_bound = |poly: &Poly| poly.degree() == 1 && poly.variables() == 1 << v;
+                let mut each = self
+                    .system
+                    .constraints
+                    .iter()
+                    .zip(&self.proofs)
+                    .filter(|(c, _)| is_bound(&c.poly));
+                each.find(|(c, _)| c.poly.coefficient(&Monomial::variable(v)).cmp0() as i32 == sign)
+            };
+            let ((low, above), (high, below)) = (bound(1)?, bound(-1)?);
+            let product = &low.poly * &high.poly;
+            let [start, end] = product.rational_zeros(v).try_into().ok()?;
+            let radius = (((end.clone() - &start).to_f64() / 2.0).log2().round()).exp2();
+            let step = Rational::from_f64(radius / 4.0).filter(|step| *step > 0)?;
+            let centre = ((start + end) / 2u8 / &step).round() * &step;
+            frame.assume(product, above.times(below), false, false);
+            let bounds = frame
+                .system
+                .constraints
+                .iter_mut()
+                .filter(|c| c.poly.degree() == 1 && c.poly.variables() == 1 << v);
+            bounds.for_each(|c| (c.redundant, c.strict) = (true, false));
+            let image = &Poly::term(Monomial::variable(v), step * 4u8) + &Poly::constant(centre);
+            frame.substitute(v, &image)?;
+            frame.variables[v] = Expr::of_poly(&inverse(&image, v), &self.variables);
+        }
+        Some(frame.tidied())
     }
 
     /// A power of two near the greatest value of a form, if a constraint bounds it far from 1.

@@ -6,19 +6,20 @@ mod coordinates;
 mod frame;
 mod lemmas;
 mod portfolio;
+mod roots;
 mod routes;
 mod task;
 mod writing;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::certificate::{Certificate, Step};
 use crate::problem::Statement;
 use crate::program::Squares;
 use crate::refute::Refuter;
-use crate::system::{Identity, Term};
+use crate::system::Identity;
 use crate::{Budget, Reason};
 use context::Context;
 use frame::Frame;
@@ -28,15 +29,16 @@ use task::Task;
 
 /// By how much each round's effort exceeds the last.
 const GROWTH: f64 = 3.0;
-/// The most effort that a second can be hoped to pay for, and the most that memory allows.
-const EFFORT_PER_SECOND: f64 = 3e9;
-const MOST_EFFORT: f64 = 1e11;
+/// The last round's effort when a second is left. It grows as the square of the time, so that a
+/// short search ends early, while a long one gets to the routes that are put off most.
+const EFFORT_OF_A_SECOND: f64 = 3e10;
+const MOST_EFFORT: f64 = 1e14;
 /// More threads join only once the effort is worth their start.
 const PARALLEL_EFFORT: f64 = 1e7;
 /// Each thread may hold a large program.
 const MOST_THREADS: usize = 4;
 /// The operations spent on counterexamples for each unit of a round's effort, and at most.
-const REFUTING_SHARE: f64 = 0.1;
+const REFUTING_SHARE: f64 = 0.04;
 const MOST_REFUTING: f64 = 4e7;
 
 pub enum Finding {
@@ -73,12 +75,11 @@ impl<'a> Searcher<'a> {
 
     fn run(&mut self, until: f64, means: Means) -> Option<Finding> {
         let Context { statement, scope, .. } = &self.context;
-        let seconds =
-            || means.budget.deadline.saturating_duration_since(Instant::now()).as_secs_f64();
-        while self.effort <= until.min(seconds() * EFFORT_PER_SECOND * GROWTH)
-            && !means.budget.is_spent()
-        {
-            let operations = self.effort * REFUTING_SHARE;
+        let last = until
+            .min(means.budget.seconds().powi(2) * EFFORT_OF_A_SECOND)
+            .max(LEAST_EFFORT * GROWTH.powi(2));
+        while self.effort <= last && !means.budget.is_spent() {
+            let operations = (self.effort + 2.0 * LEAST_EFFORT) * REFUTING_SHARE;
             let refuter = self.refuter.as_mut().filter(|_| operations <= MOST_REFUTING);
             if let Some(point) =
                 refuter.and_then(|refuter| refuter.counterexample(operations, means.budget))
@@ -94,7 +95,7 @@ impl<'a> Searcher<'a> {
                     "checking {}",
                     crate::certificate::print::tactic(&root, 0)
                         .chars()
-                        .take(3000)
+                        .take(300)
                         .collect::<String>()
                 );
                 return Certificate::check(root, scope, &statement.goals).map(Finding::Certificate);
@@ -160,14 +161,10 @@ fn in_parallel(first: Searcher, means: Means) -> Option<Finding> {
 pub fn certify(statement: &Statement, squares: &Squares, budget: &Budget) -> Option<Certificate> {
     let context = Context::new(statement);
     let goal = context.scope.evaluate(&statement.goals.first()?.difference()).ok()?;
-    let term = |(weight, root): &(Rational, _)| Term {
-        weight: weight / goal.numerator.content(),
-        factors: Vec::new(),
-        root: Clone::clone(root),
-    };
-    let one = (goal.numerator.content(), crate::algebra::poly::Poly::constant(1));
-    let identity =
-        Identity { multiplier: vec![term(&one)], terms: squares.iter().map(term).collect() };
+    let content = goal.numerator.content();
+    let identity = Identity::of_squares(
+        squares.iter().map(|(weight, root)| (weight.clone() / &content, root.clone())).collect(),
+    );
     let (_, sum) =
         Frame::new(&context, &[], &goal, false).write(&identity, &goal, &context, budget)?;
     Certificate::check(Step::Sum(sum), &context.scope, &statement.goals)

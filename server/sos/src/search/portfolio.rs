@@ -6,11 +6,16 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Budget;
-use crate::program::{Plan, Setting, Sparsity};
+use crate::algebra::monomial::{Monomial, members};
+use crate::algebra::poly::Poly;
+use crate::numeric::matrix::triangle;
+use crate::program::{Plan, Setting, Sparsity, ldl};
 use crate::system::{Identity, System};
 
 /// The effort, in multiplications for each iteration, that the smallest program is taken to need.
 pub const LEAST_EFFORT: f64 = 1e5;
+/// The cost of the largest program that a second can be hoped to solve.
+const COST_OF_A_SECOND: f64 = 1e9;
 /// Monomials have room for no greater weight.
 const HEAVIEST: i32 = 110;
 
@@ -54,7 +59,7 @@ fn plans(setting: &Setting) -> Vec<(Plan, f64)> {
     let is_free = general == 0 && system.equations.is_empty();
     let unit = system.grading.unit();
     let mut plans = Vec::new();
-    let first = Plan { multiplier: 0, surplus: 0, depth: 0, sparsity: None };
+    let first = Plan { multiplier: 0, surplus: 0, depth: 0, sparsity: None, roots: None };
     if is_free
         && system.target.degree() > 2
         && system.variables().count_ones() > 3
@@ -72,23 +77,43 @@ fn plans(setting: &Setting) -> Vec<(Plan, f64)> {
     } else {
         6 * unit
     };
+    let roots = Some(system.roots_in_a_term())
+        .filter(|roots| (1..system.varying_roots().count_ones()).contains(roots));
     let mut depths = vec![general.min(1), general.min(2), general.min(3), general];
     depths.dedup();
     for multiplier in 0..=multipliers {
         for surplus in 0..=surpluses {
             for (deeper, &depth) in depths.iter().enumerate() {
-                let plan = Plan { multiplier, surplus, depth, sparsity: None };
+                let plan = Plan { multiplier, surplus, depth, ..first };
                 let raised = f64::from(multiplier + surplus) / f64::from(unit);
                 let mixed = if multiplier > 0 && surplus > unit { 8.0 } else { 1.0 };
                 let delay = mixed
                     * if is_refutation { 1.5f64 } else { 2.0 }.powf(raised)
                     * 1.5f64.powi(deeper as i32);
-                plans.extend((setting.weight(&plan) <= HEAVIEST).then_some((plan, delay)));
+                if setting.weight(&plan) <= HEAVIEST {
+                    plans.extend(
+                        roots.map(|_| (Plan { roots, ..plan }, 1.4f64.powf(-raised) * delay)),
+                    );
+                    plans.push((plan, delay));
+                }
             }
         }
     }
     plans.sort_by(|(_, a), (_, b)| a.total_cmp(b));
     plans
+}
+
+/// Decides a quadratic exactly, however large it is or thin its margin.
+fn completed_squares(System { target, strict, .. }: &System, budget: &Budget) -> Option<Identity> {
+    let basis: Vec<_> =
+        members(target.variables()).map(Monomial::variable).chain([Monomial::ONE]).collect();
+    let entry =
+        |(i, j): (usize, usize)| target.coefficient(&(basis[i] * basis[j])) >> u32::from(i != j);
+    let gram: Vec<_> =
+        (target.degree() == 2).then(|| triangle(basis.len()).map(entry).collect())?;
+    let squares = ldl(&basis.iter().map(|m| Poly::term(*m, 1)).collect::<Vec<_>>(), &gram, budget)?;
+    let is_positive = squares.last()?.1.degree() == 0;
+    (is_positive || !strict).then(|| Identity::of_squares(squares))
 }
 
 impl Portfolio {
@@ -116,6 +141,7 @@ impl Portfolio {
             }
             let is_within = |small: &&Plan| {
                 small.sparsity.is_none()
+                    && (small.roots.is_some() || plan.roots.is_none())
                     && small.multiplier <= plan.multiplier
                     && small.surplus <= plan.surplus
                     && small.depth <= plan.depth
@@ -127,7 +153,8 @@ impl Portfolio {
             {
                 continue;
             }
-            let allowed = effort / delay;
+            let allowed =
+                (effort / delay).min(budget.seconds() * COST_OF_A_SECOND).max(LEAST_EFFORT);
             let Some(program) = self.setting.program(plan, allowed.sqrt() as usize, budget) else {
                 self.state(|state| state.due[i] = 2.0 * effort);
                 too_large.push(plan);
@@ -135,7 +162,9 @@ impl Portfolio {
             };
             let Some(cost) = program.cost() else { continue };
             if cost > allowed {
-                self.state(|state| state.due[i] = cost * delay);
+                self.state(|state| {
+                    state.due[i] = if cost * delay > effort { cost * delay } else { f64::INFINITY }
+                });
                 too_large.push(plan);
             } else if self.state(|state| state.tried.insert(program.fingerprint())) {
                 trace!(
@@ -155,6 +184,10 @@ impl Portfolio {
                     Ordering::Relaxed,
                 );
             }
+        }
+        if self.identity.get().is_none() && self.state(|state| state.tried.insert(0)) {
+            return completed_squares(&self.setting.system, budget)
+                .map(|identity| self.identity.get_or_init(|| identity));
         }
         self.identity.get()
     }

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use super::context::Context;
 use super::frame::Frame;
-use super::task::{Reach, Route, Task};
+use super::task::{DOUBTING, Reach, Route, Task};
 use super::{lemmas, writing};
 use crate::algebra::monomial::members;
 use crate::certificate::expr::Expr;
 use crate::certificate::scope::{Undefined, Value};
 use crate::certificate::sign::Sign;
 use crate::certificate::{Claim, Relation, Step};
+
+use crate::refute::Refuter;
 
 type Routes<'a> = Vec<(f64, Route<'a>)>;
 
@@ -49,7 +51,8 @@ pub fn dividing<'a>(
         bases.map(|power| if let Expr::Power(base, _) = power { (*base).clone() } else { power })
     {
         let (own, claim) = (there.fresh_name(), Claim::about(base, Relation::Equal));
-        let otherwise = Step::Absurd(multiplier.minus(&Expr::Fact(name.clone())));
+        let otherwise =
+            Step::Absurd(Expr::sum([multiplier.clone(), Expr::Fact(name.clone()).negated()]));
         let proof = Step::cases(&own, &claim, Step::Sum(Expr::Fact(own.clone())), otherwise);
         if !there.scope.is_evident(&claim)
             && proof.proves(&there.scope, std::slice::from_ref(&claim))
@@ -67,6 +70,13 @@ pub fn dividing<'a>(
             .rfold(rest, |rest, (name, claim, proof)| Step::have(name, claim, proof.clone(), rest));
         Step::cases(&name, &vanishes, there, step.clone())
     })
+}
+
+fn cases<'a>(context: &Context<'a>, condition: Claim, claim: &Claim, reach: Reach) -> Route<'a> {
+    let case =
+        |condition: &Claim| Task::new(context.assuming(condition), claim.clone()).within(reach);
+    let (name, cases) = (context.fresh_name(), [case(&condition), case(&condition.negation())]);
+    Route::all(cases, move |[then, otherwise]| Step::cases(&name, &condition, then, otherwise))
 }
 
 impl<'a> Task<'a> {
@@ -119,6 +129,12 @@ impl<'a> Task<'a> {
             routes
                 .extend(conditions.find(is_open).map(|claim| (2.0, self.by_cases(claim.clone()))));
         }
+        if self.reach > Reach::Direct
+            && self.context.scope.integral
+            && self.context.assumed.len() < DEEPEST / 4
+        {
+            routes.push((3.0, self.by_rounding()));
+        }
         if self.reach == Reach::Everything {
             routes.extend(self.by_orderings(&goal));
         }
@@ -149,14 +165,24 @@ impl<'a> Task<'a> {
                 .last()
                 .filter(|_| goal.numerator.is_zero())
                 .map_or(0, |claim| claim.difference().atoms());
-        let mut delay = 1.0;
+        let (mut delay, roots) = (1.0, self.context.roots());
+        let divisors = goal.denominator.iter().filter_map(|factor| factor.poly.as_variable());
+        let divisors = divisors.fold(0, |set, v| set | 1 << v);
         for facts in self.context.selections(variables) {
-            let frame = Frame::new(&self.context, &facts, goal, strict).without_definitions();
-            let frame = frame.in_linear_constraints().unwrap_or(frame);
-            let homogenized = frame.homogenized();
-            let put_off = if homogenized.is_some() { 6.0 } else { 1.0 };
-            routes.extend(homogenized.map(|frame| (delay, program(frame, goal))));
-            routes.push((delay * put_off, program(frame, goal)));
+            let frame = Frame::new(&self.context, &facts, goal, strict);
+            let frame = roots
+                .iter()
+                .fold(frame, |frame, root| frame.with_whole_root(root).unwrap_or(frame));
+            for frame in [frame.rationalized(divisors), Some(frame)].into_iter().flatten() {
+                let frame = frame.without_definitions();
+                let centred = frame.centred();
+                let frame = frame.in_linear_constraints().unwrap_or(frame);
+                let homogenized = frame.homogenized();
+                let better: Vec<_> = [homogenized, centred].into_iter().flatten().collect();
+                let put_off = if better.is_empty() { 1.0 } else { 6.0 };
+                routes.extend(better.into_iter().map(|frame| (delay, program(frame, goal))));
+                routes.push((delay * put_off, program(frame, goal)));
+            }
             delay *= 2.0;
         }
         routes
@@ -203,15 +229,31 @@ impl<'a> Task<'a> {
 
     fn by_cases(&self, condition: Claim) -> Route<'a> {
         let (claim, reach) = (self.claim.clone(), self.reach);
-        Route::later(move |context, _| {
-            let case = |condition: &Claim| {
-                Task::new(context.assuming(condition), claim.clone()).within(reach)
+        Route::later(move |context, _| Some(cases(context, condition, &claim, reach)))
+    }
+
+    /// Cuts a fractional counterexample off by cases on the integers on each side of it.
+    fn by_rounding(&self) -> Route<'a> {
+        let claim = self.claim.clone();
+        Route::later(move |context, means| {
+            let tight = |claim: &Claim| match claim.relation {
+                Relation::Less => {
+                    Claim::about(claim.difference().minus(&Expr::number(1)), Relation::AtMost)
+                }
+                _ => claim.clone(),
             };
-            let name = context.fresh_name();
-            let cases = [case(&condition), case(&condition.negation())];
-            Some(Route::all(cases, move |[then, otherwise]| {
-                Step::cases(&name, &condition, then, otherwise)
-            }))
+            let assumed: Vec<_> = context.assumed.iter().map(tight).collect();
+            let refuter =
+                Refuter::new(context.statement, &assumed, &[tight(&claim.negation()).negation()]);
+            let (v, value) = refuter.fraction(DOUBTING, means.budget)?;
+            let (lhs, rhs) =
+                (context.statement.atoms[v].clone(), Expr::number(value.floor() as i64));
+            Some(cases(
+                context,
+                Claim { lhs, relation: Relation::AtMost, rhs },
+                &claim,
+                Reach::Cases,
+            ))
         })
     }
 

@@ -13,7 +13,7 @@ use crate::certificate::{Claim, Relation, Step};
 use crate::refute::Refuter;
 
 /// The operations spent on showing that a claim is not worth trying.
-const DOUBTING: f64 = 3e4;
+pub const DOUBTING: f64 = 3e4;
 
 /// Which kinds of route a task may take, so that the tree stays finite and small.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

@@ -19,6 +19,8 @@ use crate::system::{Identity, Term};
 
 /// Collecting takes quadratic time, and does not make a longer sum fit to read.
 const MOST_COLLECTED: usize = 120;
+/// A longer common denominator is not taken out of a sum.
+const SHORT_BITS: u32 = 48;
 
 /// The product, with equal factors as powers.
 pub fn powers(factors: impl IntoIterator<Item = Expr>) -> Expr {
@@ -61,18 +63,35 @@ fn collected(mut terms: Vec<Expr>) -> Vec<Expr> {
     let mut done = Vec::new();
     while terms.len() <= MOST_COLLECTED {
         let mut counts = BTreeMap::<String, (isize, &Expr)>::new();
-        for factor in terms.iter().flat_map(Expr::factors).filter(|factor| !matches!(factor, Expr::Number(_))) {
+        for factor in
+            terms.iter().flat_map(Expr::factors).filter(|factor| !matches!(factor, Expr::Number(_)))
+        {
             counts.entry(factor.to_string()).or_insert((0, factor)).0 += 1;
         }
-        let savings = counts.into_iter().map(|(text, (count, factor))| ((count - 1) * (text.len() as isize + 1), factor));
-        let Some((_, shared)) = savings.filter(|(saved, _)| *saved > 5).max_by_key(|(saved, _)| *saved) else { break };
+        let savings = counts
+            .into_iter()
+            .map(|(text, (count, factor))| ((count - 1) * (text.len() as isize + 1), factor));
+        let Some((_, shared)) =
+            savings.filter(|(saved, _)| *saved > 5).max_by_key(|(saved, _)| *saved)
+        else {
+            break;
+        };
         let shared = shared.clone();
-        let without = |term: Expr| Expr::product(term.factors().iter().filter(|factor| **factor != shared).cloned());
-        let sharing: Vec<_> = terms.extract_if(.., |term| term.factors().iter().filter(|factor| **factor == shared).count() == 1).map(without).collect();
+        let without = |term: Expr| {
+            Expr::product(term.factors().iter().filter(|factor| **factor != shared).cloned())
+        };
+        let sharing: Vec<_> = terms
+            .extract_if(.., |term| {
+                term.factors().iter().filter(|factor| **factor == shared).count() == 1
+            })
+            .map(without)
+            .collect();
         if sharing.is_empty() {
             break;
         }
-        let (content, cofactors) = primitive(&sharing);
+        let (content, cofactors) = Some(primitive(&sharing))
+            .filter(|(content, _)| content.denom().significant_bits() <= SHORT_BITS)
+            .unwrap_or((1.into(), sharing));
         done.push(Expr::sum(collected(cofactors)).times(&shared).scaled(&content));
     }
     done.into_iter().chain(terms).collect()
@@ -88,7 +107,9 @@ impl Frame {
         let variables: Vec<_> = members(whole.variables()).map(Poly::variable).collect();
         if whole.degree() > 1 && (3..=24).contains(&whole.size()) && variables.len() <= 6 {
             let ends = [&variables[..], &[Poly::constant(1)]].concat();
-            for difference in triangle(ends.len()).filter(|(i, j)| i != j).map(|(i, j)| &ends[i] - &ends[j]) {
+            for difference in
+                triangle(ends.len()).filter(|(i, j)| i != j).map(|(i, j)| &ends[i] - &ends[j])
+            {
                 while let Some(quotient) = rest.divided(&difference) {
                     factors.push(written(&difference));
                     rest = quotient;
@@ -96,11 +117,14 @@ impl Frame {
             }
         }
         let factored = powers(factors.into_iter().chain([written(&rest.normalized())]));
-        let squared = |product: &Expr| Expr::product(product.factors().iter().map(|factor| match factor {
-            Expr::Power(base, exponent) => base.pow(2 * exponent),
-            _ => factor.pow(2),
-        }));
-        let shorter = std::cmp::min_by_key(squared(&factored), written(&whole).pow(2), Expr::length);
+        let squared = |product: &Expr| {
+            Expr::product(product.factors().iter().map(|factor| match factor {
+                Expr::Power(base, exponent) => base.pow(2 * exponent),
+                _ => factor.pow(2),
+            }))
+        };
+        let shorter =
+            std::cmp::min_by_key(squared(&factored), written(&whole).pow(2), Expr::length);
         squared(&Expr::of_monomial(&common, &self.variables)).times(&shorter)
     }
 
@@ -156,10 +180,11 @@ pub fn quotient(terms: Vec<Expr>, divisor: &Expr) -> Expr {
         if divisor.is(1) || sum.is(0) { sum } else { Expr::Quotient(Arc::new([sum, divisor])) }
     };
     let below = primitive(&terms).0.into_numer_denom().1;
-    [written(1.into()), written(below.into())]
-        .into_iter()
-        .min_by_key(Expr::length)
-        .expect("there are two")
+    let plain = written(1.into());
+    if below.significant_bits() > SHORT_BITS {
+        return plain;
+    }
+    std::cmp::min_by_key(plain, written(below.into()), Expr::length)
 }
 
 /// Terms that add up to a value, each a multiple of an equation. The longest cofactor is left for
