@@ -1,10 +1,5 @@
 //! Proves polynomial and rational inequalities by exact certificates, or refutes them at a point.
 
-macro_rules! trace {
-    ($($t:tt)*) => { if let Some(start) = crate::TRACE.get() { eprintln!("{:7.1} {}", start.elapsed().as_secs_f64() * 1e3, format!($($t)*)) } };
-}
-pub static TRACE: std::sync::OnceLock<std::time::Instant> = std::sync::OnceLock::new();
-
 mod algebra;
 mod budget;
 mod certificate;
@@ -40,7 +35,7 @@ pub fn solve(problem: &Problem, budget: &Budget) -> Outcome {
                     .filter(|(_, definition)| definition.is_none())
                     .map(|(pair, _)| pair)
                     .collect();
-                let is_whole = problem.complete && assigned.iter().all(|(atom, _)| atom.variable);
+                let is_whole = statement.complete && assigned.iter().all(|(atom, _)| atom.variable);
                 let point = Point(
                     assigned.into_iter().map(|(atom, value)| (atom.text.clone(), value)).collect(),
                 );

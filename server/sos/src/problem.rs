@@ -118,6 +118,8 @@ pub struct Statement {
     /// The names in scope.
     pub taken: Vec<String>,
     pub carrier: Carrier,
+    /// No hypothesis was left out, by the reifier or for its size.
+    pub complete: bool,
 }
 
 /// Reads nodes as trees, with a bound on their size.
@@ -142,6 +144,7 @@ impl Reader<'_> {
                 limits::within(digits.len(), limits::DIGITS, Limit::Digits)?;
                 Expr::number(digits.parse::<Integer>().map_err(|_| Reason::Malformed)?)
             }
+            Node::Atom(i) if i >= limits::ATOMS => return Err(Limit::Variables.into()),
             Node::Atom(i) => self.atoms.get(i).ok_or(Reason::Malformed)?.clone(),
             Node::Add(..) | Node::Sub(..) => self.sum(index, depth)?,
             Node::Mul(a, b) => self.term(a, depth)?.times(&self.term(b, depth)?),
@@ -199,24 +202,41 @@ impl Reader<'_> {
     }
 }
 
+/// What is too large is left out, unless it is the goal.
+fn unless_too_large<T>(read: Result<T, Reason>) -> Result<Option<T>, Reason> {
+    match read {
+        Err(Reason::TooLarge(_)) => Ok(None),
+        _ => read.map(Some),
+    }
+}
+
 impl Problem {
     pub fn statement(&self) -> Result<Statement, Reason> {
-        limits::within(self.atoms.len(), limits::ATOMS, Limit::Variables)?;
+        // The goal's atoms come first.
+        let (kept, mut complete) =
+            (&self.atoms[..self.atoms.len().min(limits::ATOMS)], self.complete);
         let atom = |(i, atom): (usize, &Atom)| Expr::Atom(i, atom.text.as_str().into());
-        let atoms: Vec<_> = self.atoms.iter().enumerate().map(atom).collect();
+        let atoms: Vec<_> = kept.iter().enumerate().map(atom).collect();
         let mut reader = Reader { nodes: &self.nodes, atoms: &atoms, symbols: 0 };
         let goals: Vec<_> = self.goals.iter().map(|g| reader.claim(g)).collect::<Result<_, _>>()?;
         if goals.is_empty() {
             return Err(Reason::Malformed);
         }
-        let definitions: Vec<_> =
-            self.atoms.iter().map(|a| reader.definition(a)).collect::<Result<_, _>>()?;
+        let definitions: Vec<_> = kept
+            .iter()
+            .map(|atom| unless_too_large(reader.definition(atom)).map(Option::flatten))
+            .collect::<Result<_, _>>()?;
         let is_defined = |i: &usize| definitions[*i].is_some();
         let defined: u64 = (0..atoms.len()).filter(is_defined).map(|i| 1 << i).sum();
         let (mut facts, mut hypotheses) = (Vec::new(), Vec::new());
         for fact in &self.facts {
-            let claim = reader.claim(&fact.comparison)?;
-            let requires = fact.requires.as_ref().map(|r| reader.claim(r)).transpose()?;
+            let requires = fact.requires.as_ref().map(|r| reader.claim(r)).transpose();
+            let read =
+                requires.and_then(|requires| Ok((reader.claim(&fact.comparison)?, requires)));
+            let Some((claim, requires)) = unless_too_large(read)? else {
+                complete = false;
+                continue;
+            };
             // What defines a function holds of its computed value, which may be irrational.
             if requires.is_none() && (!fact.defining || claim.difference().atoms() & defined == 0) {
                 hypotheses.push(claim.clone());
@@ -224,6 +244,6 @@ impl Problem {
             facts.push(Pending { name: fact.name.as_str().into(), claim, requires });
         }
         let (taken, carrier) = (self.taken.clone(), self.carrier);
-        Ok(Statement { atoms, definitions, facts, hypotheses, goals, taken, carrier })
+        Ok(Statement { atoms, definitions, facts, hypotheses, goals, taken, carrier, complete })
     }
 }

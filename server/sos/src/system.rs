@@ -2,6 +2,7 @@
 
 use rug::Rational;
 
+use crate::Budget;
 use crate::algebra::ideal::Grading;
 use crate::algebra::monomial::members;
 use crate::algebra::poly::Poly;
@@ -50,6 +51,12 @@ pub struct Identity {
 }
 
 impl Identity {
+    /// Whether Lean may get through it in the time that is left.
+    pub fn can_be_checked(&self, budget: &Budget) -> bool {
+        const CHARACTERS_IN_A_SECOND: f64 = 4e4;
+        self.length().0 < CHARACTERS_IN_A_SECOND * (budget.seconds() + 0.5)
+    }
+
     /// About how many characters it takes, and how many of them are the weights' digits.
     pub fn length(&self) -> (f64, f64) {
         let digits = |bits: u32| f64::from(bits) * std::f64::consts::LOG10_2;

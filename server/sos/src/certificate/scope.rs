@@ -8,6 +8,7 @@ use rug::Rational;
 use super::expr::Expr;
 use super::sign::Sign;
 use super::{Claim, Relation};
+use crate::Budget;
 use crate::algebra::monomial::Monomial;
 use crate::algebra::poly::Poly;
 use crate::limits::{self, Limit};
@@ -37,6 +38,7 @@ pub enum Undefined {
     /// This factor of a divisor is neither evidently zero nor evidently not.
     Divisor(Expr),
     Uncitable,
+    OutOfTime,
     Limit(Limit),
 }
 
@@ -67,12 +69,6 @@ impl Value {
         Ok(self)
     }
 
-    fn power(&self, exponent: u32) -> Result<Self, Limit> {
-        limits::power(&self.numerator, exponent)?;
-        let power = (0..exponent).try_fold(Self::number(1.into()), |power, _| power.times(self))?;
-        Ok(Self { sign: self.sign.power(exponent), ..power })
-    }
-
     fn plus(mut self, mut other: Self) -> Result<Self, Limit> {
         let mut unmatched = self.denominator.clone();
         for factor in other.denominator {
@@ -87,6 +83,7 @@ impl Value {
             other.numerator = limits::product(&other.numerator, &factor.poly)?;
         }
         self.numerator.add_multiple(&1.into(), Monomial::ONE, &other.numerator);
+        limits::within(self.numerator.size(), limits::TERMS, Limit::Terms)?;
         self.sign = self.sign.plus(other.sign);
         Ok(self)
     }
@@ -113,18 +110,24 @@ pub struct Scope {
     pub pending: Vec<Pending>,
     /// Between integers, a step that gives `l < g` gives `l + 1 ≤ g` too.
     pub integral: bool,
+    /// Once it is spent, nothing has a value.
+    pub budget: Option<Budget>,
 }
 
 impl Scope {
     pub fn new(facts: Vec<Pending>) -> Self {
-        let mut scope = Self { known: Vec::new(), pending: facts, integral: false };
-        scope.settle();
-        scope
+        Self::default().with(facts)
+    }
+
+    pub(crate) fn with(mut self, facts: Vec<Pending>) -> Self {
+        self.pending.extend(facts);
+        self.settle();
+        self
     }
 
     pub fn assuming(&self, name: &Arc<str>, claim: &Claim) -> Self {
-        let mut scope = self.clone();
-        scope.pending.push(Pending { name: name.clone(), claim: claim.clone(), requires: None });
+        let mut facts = Vec::new();
+        facts.push(Pending { name: name.clone(), claim: claim.clone(), requires: None });
         let is_whole = || {
             self.evaluate(&claim.difference()).is_ok_and(|value| {
                 value.denominator.is_empty() && value.numerator.content().is_integer()
@@ -136,14 +139,11 @@ impl Scope {
                 relation: Relation::AtMost,
                 rhs: claim.rhs.clone(),
             };
-            scope.pending.push(Pending {
-                name: format!("‹{tight}›").into(),
-                claim: tight,
-                requires: None,
+            facts.push(Pending {
+                name: format!("‹{tight}›").into(), claim: tight, requires: None
             });
         }
-        scope.settle();
-        scope
+        self.clone().with(facts)
     }
 
     fn settle(&mut self) {
@@ -206,14 +206,29 @@ impl Scope {
             Expr::Product(factors) => {
                 let mut product = self.evaluate(&factors[0])?;
                 for factor in &factors[1..] {
-                    product = self.sharpened(product.times(&self.evaluate(factor)?)?);
+                    product = self.sharpened(self.times(product, &self.evaluate(factor)?)?);
                 }
                 return Ok(product);
             }
             Expr::Quotient(parts) => self.evaluate(&parts[0])?.times(&self.inverse(&parts[1])?)?,
-            Expr::Power(base, exponent) => self.evaluate(base)?.power(*exponent)?,
+            Expr::Power(base, exponent) => self.power(&self.evaluate(base)?, *exponent)?,
         };
         Ok(self.sharpened(value))
+    }
+
+    fn times(&self, left: Value, right: &Value) -> Result<Value, Undefined> {
+        let is_long = left.numerator.size() * right.numerator.size() > 100;
+        if is_long && self.budget.as_ref().is_some_and(Budget::is_spent) {
+            return Err(Undefined::OutOfTime);
+        }
+        Ok(left.times(right)?)
+    }
+
+    fn power(&self, base: &Value, exponent: u32) -> Result<Value, Undefined> {
+        limits::power(&base.numerator, exponent)?;
+        let power =
+            (0..exponent).try_fold(Value::number(1.into()), |power, _| self.times(power, base))?;
+        Ok(Value { sign: base.sign.power(exponent), ..power })
     }
 
     /// `1 / divisor`, with its denominator in as many factors as the expression shows.
@@ -226,7 +241,7 @@ impl Scope {
             }
             Expr::Power(base, exponent) => match self.inverse(base) {
                 Ok(inverse) if inverse.sign == Sign::NONZERO => None,
-                inverse => Some(inverse.and_then(|inverse| Ok(inverse.power(*exponent)?))),
+                inverse => Some(inverse.and_then(|inverse| self.power(&inverse, *exponent))),
             },
             _ => None,
         };

@@ -58,7 +58,7 @@ fn directions(system: &System) -> Vec<(Vec<i32>, i32)> {
     let variables: Vec<_> = members(system.variables()).collect();
     let n = variables.len();
     let mut subsets: Vec<u64> = match n {
-        0..=8 => (1..1 << n).collect(),
+        0..=8 if system.target.size() << n < 200_000 => (1..1 << n).collect(),
         _ => (0..n).map(|i| 1 << i).chain([(1 << n) - 1]).collect(),
     };
     subsets.sort_by_key(|subset| subset.count_ones());

@@ -30,8 +30,6 @@ use face::{Equations, Face};
 const GAPS: [f64; 5] = [1e-3, 1e-6, 1e-9, 1e-12, 2e-14];
 /// How many faces one program may try.
 const FACES: usize = 12;
-/// An upper estimate of how fast Lean checks a certificate.
-const CHARACTERS_IN_A_SECOND: f64 = 4e4;
 
 /// Weights, each with the root of its square.
 pub type Squares = Vec<(Rational, Poly)>;
@@ -67,9 +65,7 @@ impl Program<'_> {
         }
         let both = vertex.into_iter().chain(self.round(face, equations, grams, budget));
         let shorter = both.min_by(|a, b| a.length().0.total_cmp(&b.length().0));
-        shorter.filter(|identity| {
-            identity.length().0 < CHARACTERS_IN_A_SECOND * (budget.seconds() + 0.5)
-        })
+        shorter.filter(|identity| identity.can_be_checked(budget))
     }
 
     /// Facial reduction: follows the central path, and starts again on the smaller face that it
@@ -85,17 +81,6 @@ impl Program<'_> {
         for gap in GAPS {
             let before = path.gap();
             let progress = path.follow(gap, budget);
-            trace!(
-                "    order {} rank {} gap {:.0e} {}",
-                face.order(),
-                equations.echelon.pivots.len(),
-                path.gap(),
-                match progress {
-                    Progress::Interior(_) => "interior",
-                    Progress::Stalled => "stalled",
-                    _ => "",
-                }
-            );
             if let Progress::Interior(grams) = progress {
                 return self.shortest(face, &equations, &grams, budget);
             }

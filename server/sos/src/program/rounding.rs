@@ -199,10 +199,6 @@ impl Program<'_> {
                 .map(|((part, exact), gram)| part.excess(exact, gram))
                 .fold(0.0, f64::max);
             if excess < 1.0 {
-                trace!(
-                    "    rounded at {bits} bits, longest {}",
-                    entries.iter().map(|e| e.denom().significant_bits()).max().unwrap_or(0)
-                );
                 let mut squares = vec![Squares::new(); self.blocks.len()];
                 for (part, (rounded, exact)) in face.parts.iter().zip(parts) {
                     let basis: Vec<_> =

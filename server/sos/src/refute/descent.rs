@@ -16,6 +16,8 @@ pub const NOISE: f64 = 1e-13;
 pub struct Low {
     pub point: Vec<f64>,
     pub value: f64,
+    /// The value that was lowered, relative or not.
+    pub objective: f64,
 }
 
 /// Compared in order: by how much the hypotheses fail, then the goal.
@@ -37,6 +39,7 @@ pub struct Landscape {
     pub integral: bool,
     /// Whether this descent lowers the goal's own value, rather than its relative one.
     absolute: bool,
+    pub always_absolute: bool,
     rng: fastrand::Rng,
     starts: usize,
     /// The operations that may still be spent.
@@ -59,6 +62,7 @@ impl Landscape {
             atoms: statement.atoms.len(),
             integral: statement.carrier != Carrier::Field,
             absolute: false,
+            always_absolute: false,
             rng: fastrand::Rng::with_seed(0),
             starts: 0,
             allowance: 0.0,
@@ -162,7 +166,7 @@ impl Landscape {
     pub fn next_low(&mut self, budget: &Budget) -> Option<Low> {
         while self.allowance > 0.0 && !budget.is_spent() {
             self.starts += 1;
-            self.absolute = self.rng.bool();
+            self.absolute = self.always_absolute || self.rng.bool();
             let count = if self.starts % 2 == 1 { 12 } else { self.rng.usize(1..6) };
             let mut best: Option<(Score, Vec<f64>)> = None;
             for _ in 0..count {
@@ -175,7 +179,7 @@ impl Landscape {
                 score = self.descend(&mut point, score, budget);
             }
             if score.violation == 0.0 {
-                return Some(Low { point, value: score.relative });
+                return Some(Low { point, value: score.relative, objective: score.objective });
             }
         }
         None

@@ -53,6 +53,15 @@ impl<'a> Refuter<'a> {
         fractional.min_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))
     }
 
+    /// The least value found for the only goal's difference, in about so many operations.
+    pub fn least(mut self, operations: f64, budget: &Budget) -> Option<f64> {
+        self.landscape.allowance = operations;
+        self.landscape.always_absolute = true;
+        std::iter::from_fn(|| self.landscape.next_low(budget))
+            .map(|low| low.objective)
+            .reduce(f64::min)
+    }
+
     /// Searches on for about so many operations.
     pub fn counterexample(&mut self, operations: f64, budget: &Budget) -> Option<Vec<Rational>> {
         self.landscape.allowance += operations;

@@ -87,9 +87,10 @@ fn chord(base: &[Rational], point: &[Rational], quadric: &Poly) -> Option<Vec<Ra
 }
 
 impl Refuter<'_> {
-    fn equations(&mut self) -> Vec<Poly> {
+    fn equations(&mut self, budget: &Budget) -> Vec<Poly> {
         let numerators = || {
-            let scope = Scope::new(self.statement.facts.clone());
+            let scope = Scope { budget: Some(budget.clone()), ..Scope::default() }
+                .with(self.statement.facts.clone());
             let equations =
                 self.hypotheses.iter().filter(|claim| claim.relation == Relation::Equal);
             let mut polys: Vec<_> = equations
@@ -120,7 +121,7 @@ impl Refuter<'_> {
             if !is_clear || self.landscape.integral || budget.is_spent() {
                 continue;
             }
-            let equations = self.equations();
+            let equations = self.equations(budget);
             self.landscape.allowance -= EXACT_COST * equations.len() as f64;
             let mut candidates: Vec<_> =
                 (0..3).filter_map(|first| repaired(point(), &equations, first)).collect();

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::Budget;
 use crate::algebra::ideal::Grading;
 use crate::algebra::poly::Poly;
 use crate::certificate::expr::Expr;
@@ -30,11 +31,9 @@ pub struct Root {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(statement: &'a Statement) -> Self {
-        let scope = Scope {
-            integral: statement.carrier == Carrier::Integers,
-            ..Scope::new(statement.facts.clone())
-        };
+    pub fn new(statement: &'a Statement, budget: &Budget) -> Self {
+        let (integral, budget) = (statement.carrier == Carrier::Integers, Some(budget.clone()));
+        let scope = Scope { integral, budget, ..Scope::default() }.with(statement.facts.clone());
         Self { statement, scope, assumed: Vec::new(), splits: Vec::new() }
     }
 

@@ -3,9 +3,11 @@
 
 mod context;
 mod coordinates;
+mod exact;
 mod frame;
 mod lemmas;
 mod portfolio;
+mod products;
 mod roots;
 mod routes;
 mod task;
@@ -15,6 +17,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use crate::certificate::scope::Undefined;
 use crate::certificate::{Certificate, Step};
 use crate::problem::Statement;
 use crate::program::Squares;
@@ -86,18 +89,10 @@ impl<'a> Searcher<'a> {
             {
                 return Some(Finding::Point(point));
             }
-            trace!("effort {:.0e}", self.effort);
             let steps: Option<Vec<_>> =
                 self.tasks.iter_mut().map(|task| task.advance(self.effort, means)).collect();
             if let Some(mut steps) = steps {
                 let root = if steps.len() == 1 { steps.remove(0) } else { Step::Each(steps) };
-                trace!(
-                    "checking {}",
-                    crate::certificate::print::tactic(&root, 0)
-                        .chars()
-                        .take(300)
-                        .collect::<String>()
-                );
                 return Certificate::check(root, scope, &statement.goals).map(Finding::Certificate);
             }
             self.effort *= GROWTH;
@@ -107,11 +102,9 @@ impl<'a> Searcher<'a> {
 }
 
 pub fn search(statement: &Statement, budget: &Budget) -> Result<Finding, Reason> {
-    let (context, portfolios) = (Context::new(statement), Portfolios::default());
+    let (context, portfolios) = (Context::new(statement, budget), Portfolios::default());
     for goal in &statement.goals {
-        if let Err(crate::certificate::scope::Undefined::Limit(limit)) =
-            context.scope.evaluate(&goal.difference())
-        {
+        if let Err(Undefined::Limit(limit)) = context.scope.evaluate(&goal.difference()) {
             return Err(limit.into());
         }
     }
@@ -159,7 +152,7 @@ fn in_parallel(first: Searcher, means: Means) -> Option<Finding> {
 
 /// The certificate that writes the numerator of the statement's only goal as these squares.
 pub fn certify(statement: &Statement, squares: &Squares, budget: &Budget) -> Option<Certificate> {
-    let context = Context::new(statement);
+    let context = Context::new(statement, budget);
     let goal = context.scope.evaluate(&statement.goals.first()?.difference()).ok()?;
     let content = goal.numerator.content();
     let identity = Identity::of_squares(

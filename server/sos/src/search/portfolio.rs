@@ -5,11 +5,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::exact::{completed_squares, term_by_term};
 use crate::Budget;
-use crate::algebra::monomial::{Monomial, members};
-use crate::algebra::poly::Poly;
-use crate::numeric::matrix::triangle;
-use crate::program::{Plan, Setting, Sparsity, ldl};
+use crate::program::{Plan, Setting, Sparsity};
 use crate::system::{Identity, System};
 
 /// The effort, in multiplications for each iteration, that the smallest program is taken to need.
@@ -103,19 +101,6 @@ fn plans(setting: &Setting) -> Vec<(Plan, f64)> {
     plans
 }
 
-/// Decides a quadratic exactly, however large it is or thin its margin.
-fn completed_squares(System { target, strict, .. }: &System, budget: &Budget) -> Option<Identity> {
-    let basis: Vec<_> =
-        members(target.variables()).map(Monomial::variable).chain([Monomial::ONE]).collect();
-    let entry =
-        |(i, j): (usize, usize)| target.coefficient(&(basis[i] * basis[j])) >> u32::from(i != j);
-    let gram: Vec<_> =
-        (target.degree() == 2).then(|| triangle(basis.len()).map(entry).collect())?;
-    let squares = ldl(&basis.iter().map(|m| Poly::term(*m, 1)).collect::<Vec<_>>(), &gram, budget)?;
-    let is_positive = squares.last()?.1.degree() == 0;
-    (is_positive || !strict).then(|| Identity::of_squares(squares))
-}
-
 impl Portfolio {
     fn new(setting: Setting) -> Self {
         let plans = plans(&setting);
@@ -167,14 +152,6 @@ impl Portfolio {
                 });
                 too_large.push(plan);
             } else if self.state(|state| state.tried.insert(program.fingerprint())) {
-                trace!(
-                    "  {plan:?} cost {cost:.0e} group {} hom {} eqs {} cons {} deg {}",
-                    self.setting.symmetries(),
-                    self.setting.homogeneous,
-                    self.setting.system.equations.len(),
-                    self.setting.system.constraints.len(),
-                    self.setting.system.target.degree()
-                );
                 if let Some(identity) = program.solve(budget) {
                     return Some(self.identity.get_or_init(|| identity));
                 }
@@ -186,7 +163,10 @@ impl Portfolio {
             }
         }
         if self.identity.get().is_none() && self.state(|state| state.tried.insert(0)) {
-            return completed_squares(&self.setting.system, budget)
+            let system = &self.setting.system;
+            return term_by_term(system)
+                .or_else(|| completed_squares(system, budget))
+                .filter(|identity| identity.can_be_checked(budget))
                 .map(|identity| self.identity.get_or_init(|| identity));
         }
         self.identity.get()

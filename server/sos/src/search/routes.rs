@@ -8,7 +8,7 @@ use super::task::{DOUBTING, Reach, Route, Task};
 use super::{lemmas, writing};
 use crate::algebra::monomial::members;
 use crate::certificate::expr::Expr;
-use crate::certificate::scope::{Undefined, Value};
+use crate::certificate::scope::{Known, Undefined, Value};
 use crate::certificate::sign::Sign;
 use crate::certificate::{Claim, Relation, Step};
 
@@ -104,14 +104,10 @@ impl<'a> Task<'a> {
             .known
             .iter()
             .any(|fact| fact.value.numerator.as_variable().is_none());
-        if !goal.numerator.is_zero()
-            && relation != Relation::Equal
-            && (has_facts || relation != Relation::AtMost)
-        {
-            routes.push((
-                if relation == Relation::AtMost { 30.0 } else { 2.0 },
-                self.by_contradiction(),
-            ));
+        // The negation of a claim between integers says more than it would of rationals.
+        let gains = relation != Relation::AtMost || self.context.scope.integral;
+        if !goal.numerator.is_zero() && relation != Relation::Equal && (has_facts || gains) {
+            routes.push((if gains { 2.0 } else { 30.0 }, self.by_contradiction()));
         }
         if self.reach > Reach::Direct {
             let mut conditions = self
@@ -136,6 +132,7 @@ impl<'a> Task<'a> {
             routes.push((3.0, self.by_rounding()));
         }
         if self.reach == Reach::Everything {
+            routes.push((8.0, super::products::by_factors(self.claim.clone())));
             routes.extend(self.by_orderings(&goal));
         }
         routes
@@ -294,7 +291,7 @@ impl<'a> Task<'a> {
             .fold(goal.numerator.variables(), |set, fact| set | fact.value.numerator.variables());
         let variables: Vec<_> = members(variables & !context.grading().roots).collect();
         let atoms: Vec<_> = variables.iter().map(|&v| context.statement.atoms[v].clone()).collect();
-        let is_compared = |fact: &&crate::certificate::scope::Known| {
+        let is_compared = |fact: &&Known| {
             let poly = &fact.value.numerator;
             poly.degree() == 1 && poly.size() == 2 && poly.variables().count_ones() == 2
         };
