@@ -165,12 +165,14 @@ def main() -> int:
     fifth = len(memory) // 5
     warm, last = statistics.mean(memory[fifth : 2 * fifth]), statistics.mean(memory[-fifth:])
     print(
-        f"{arguments.steps} steps: {counts['requests']} requests, {len(client.edits)} proofs inserted "
-        f"({len(player.proved)} distinct), {counts['kills']} of {len(player.workers)} workers killed"
+        f"{arguments.steps} steps: {counts['requests']} requests,",
+        f"{len(client.edits)} proofs inserted ({len(player.proved)} distinct),",
+        f"{counts['kills']} of {len(player.workers)} workers killed",
     )
     print(
-        f"{counts['wrong']} wrong edits, {counts['unanswered']} unanswered requests, {left} processes "
-        f"left, memory {last / warm - 1:+.0%} after warm-up ({warm:.0f} to {last:.0f} MB)"
+        f"{counts['wrong']} wrong edits, {counts['unanswered']} unanswered requests,",
+        f"{left} processes left, memory {last / warm - 1:+.0%} after warm-up",
+        f"({warm:.0f} to {last:.0f} MB)",
     )
     is_sound = client.edits and not (counts["wrong"] or counts["unanswered"] or left)
     return 0 if is_sound and last <= 1.2 * warm else 1

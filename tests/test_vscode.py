@@ -21,7 +21,7 @@ from lsp_client import PATIENCE, eventually
 from model_server import THOUGHT, ModelServer
 
 SCREENSHOTS = REPOSITORY / "target/screenshots"
-OFFLINE = {"telemetry.telemetryLevel": "off"}
+OFFLINE = {"telemetry.telemetryLevel": "off", "remote.autoForwardPorts": False}
 SETTINGS = OFFLINE | {
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -192,10 +192,17 @@ def test_the_status_bar_shows_work_and_cancels_it(window):
 def test_ghost_text_from_a_server_that_is_named_without_a_restart(window):
     with ModelServer() as model:
         model.tactics = ["exact h.symm"]
+        model.may_answer.clear()
         window.configure({"tiller.model.server": model.url, "tiller.model.name": "scripted"})
         window.open("Swap.lean")
         window.press(*["Backspace"] * len("sorry"))
+        # The editor takes a moment to notice the settings.
+        while not model.requests:
+            window.press("x", "Backspace")
+            window.page.wait_for_timeout(1500)
         ghost = window.page.locator(".view-lines .ghost-text-decoration").first
+        expect(ghost).to_be_visible()
+        model.may_answer.set()
         expect(ghost).to_contain_text(THOUGHT.split()[0])
         window.screenshot("ghost text")
         window.press("Tab")

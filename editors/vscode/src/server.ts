@@ -36,14 +36,16 @@ function cursor(): TextDocumentPositionParams | undefined {
   return uri && { textDocument: { uri: uri.toString() }, position: { line, character } };
 }
 
-function refreshGhostText({ textDocument, position }: TextDocumentPositionParams): void {
+async function refreshGhostText({ textDocument, position }: TextDocumentPositionParams): Promise<void> {
   const now = cursor();
   const isStillThere =
     now?.textDocument.uri === textDocument.uri &&
     now.position.line === position.line &&
     now.position.character === position.character;
   if (isStillThere) {
-    void commands.executeCommand("editor.action.inlineSuggest.trigger");
+    // VS Code would keep the item that it shows, wherever that stands in the new list.
+    await commands.executeCommand("editor.action.inlineSuggest.hide");
+    await commands.executeCommand("editor.action.inlineSuggest.trigger");
   }
 }
 
