@@ -13,6 +13,21 @@ from lsp_client import Buffer
 from session import lemma, percentile, proved_lines, scratch_project, server
 
 
+# No single tactic closes these, so the answer comes only when all the quick ones have been tried.
+HARDER = [
+    "(f : Nat → Nat) (h : ∀ n, f n < f (n + 1)) (n : Nat) : n ≤ f n",
+    "(n : Nat) : 2 * (List.range (n + 1)).sum = n * (n + 1)",
+    "(n : Nat) : n ^ 2 < 2 ^ (n + 2) ∧ 6 ∣ n ^ 3 - n",
+    "(xs : List Nat) (h : ∀ x ∈ xs, 3 ≤ x) : 3 * xs.length ≤ xs.sum",
+]
+
+
+def unfinished(chance: random.Random, name: str) -> str:
+    if chance.random() < 0.25:
+        return f"theorem {name} {chance.choice(HARDER)} := by\n  "
+    return lemma(chance, name, "").removesuffix("\n\n")
+
+
 def complete(buffer: Buffer, typed: str) -> tuple[float, list[str]]:
     """Types at the end of the text, and gives the milliseconds until the completions."""
     start = time.perf_counter()
@@ -36,10 +51,10 @@ def main() -> None:
     with scratch_project() as project, server() as client:
         text = proved_lines(chance, arguments.lines)
         buffer = client.open(project.write(text))
-        cold, _ = complete(buffer, lemma(chance, "first", "").removesuffix("\n\n"))
+        cold, _ = complete(buffer, unfinished(chance, "first"))
         for i in range(arguments.rounds):
             buffer.edit(len(text), len(buffer.text), "")
-            elapsed, tactics = complete(buffer, lemma(chance, f"new{i}", "").removesuffix("\n\n"))
+            elapsed, tactics = complete(buffer, unfinished(chance, f"new{i}"))
             assert tactics, f"no completion for {buffer.text[len(text) :]}"
             fresh.append(elapsed)
             typed.append(complete(buffer, tactics[0][0])[0])

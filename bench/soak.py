@@ -8,7 +8,6 @@ a proof put into a text that it was not checked against would fail.
 import argparse
 import random
 import re
-import statistics
 import sys
 import time
 from collections import Counter
@@ -21,7 +20,7 @@ import psutil
 from lean_project import Project
 from lsp_client import AUTOMATIC, INVOKED, PATIENCE, Buffer, Client
 from processes import have_ended, workers_of
-from session import megabytes, scratch_project, server
+from session import megabytes, percentile, scratch_project, server
 
 # Each is true with the first of its two fillings, and false with the second.
 STATEMENTS = [
@@ -108,23 +107,22 @@ class Player:
         return answer
 
     def step(self) -> None:
-        number, kind = self.chance.choices(range(3), [60, 39, 1])[0], self.chance.random()
+        number, kind = self.chance.choices(range(3), [600, 397, 3])[0], self.chance.random()
         buffer = self.buffers[number]
-        self.workers.update(workers := workers_of(self.client.process.pid))
         with self.client.lock:
-            if kind < 0.45:
+            if kind < 0.5:
                 self.type(buffer)
-            elif kind < 0.88:
+            elif kind < 0.93:
                 self.pending.append(self.ask(buffer))
                 self.counts["requests"] += 1
-            elif kind < 0.97 and self.pending:
-                self.client.cancel(self.chance.choice(self.pending))
-            elif kind < 0.995:
+            elif kind < 0.99:
+                self.client.cancel(self.chance.choice(self.pending or [Future()]))
+            elif kind < 0.996:
                 self.pending.append(buffer.start("cancel", 0))
             elif kind < 0.997:
                 buffer.close()
                 self.buffers[number] = self.open(number)
-            elif workers:
+            elif workers := workers_of(self.client.process.pid):
                 with suppress(psutil.NoSuchProcess):
                     self.chance.choice(workers).kill()
                     self.counts["kills"] += 1
@@ -151,7 +149,8 @@ def main() -> int:
             player = Player(client, project, arguments.seed)
             for step in range(arguments.steps):
                 player.step()
-                if step % 10 == 0:
+                if step % 20 == 19:
+                    player.workers.update(workers_of(client.process.pid))
                     memory.append(megabytes(client.process.pid))
             player.settle(PATIENCE)
             counts = player.counts
@@ -161,9 +160,9 @@ def main() -> int:
         judged = project.lean("import Tiller\n" + "".join(player.proved).replace("\r", ""))
     print(judged.stdout, end="", file=sys.stderr)
     counts["wrong"] += judged.stdout.count("error") + judged.stdout.count("declaration uses")
-    # The first fifth is the warm-up.
+    # The first fifth is the warm-up. A high percentile leaves out the dips after a kill.
     fifth = len(memory) // 5
-    warm, last = statistics.mean(memory[fifth : 2 * fifth]), statistics.mean(memory[-fifth:])
+    warm, last = percentile(memory[fifth : 2 * fifth], 90), percentile(memory[-fifth:], 90)
     print(
         f"{arguments.steps} steps: {counts['requests']} requests,",
         f"{len(client.edits)} proofs inserted ({len(player.proved)} distinct),",

@@ -78,7 +78,8 @@ def test_listing_does_not_wait_for_lean(client, folder):
 def test_fill_makes_one_edit_for_each_proof_and_explains_the_rest(client, project):
     buffer = client.open(project.write("\n".join([SQUARES, FALSE, SWAP, "-- sorry\n"])))
     choose(buffer, FILL)
-    assert "Line 7: the goal is false at" in client.told("Proved 2 of 3 goals.")
+    line = buffer.at("  sorry")["position"]["line"] + 1
+    assert f"Line {line}: the goal is false at" in client.told("Proved 2 of 3 goals.")
     assert len(client.edits) == 2
     project.assert_accepted(buffer.text, sorries=1)
 

@@ -94,3 +94,20 @@ def test_no_worker_outlives_the_server(connect, folder, way):
             client.process.kill()
     assert len(processes) == 2
     eventually(lambda: have_ended(processes), 20)
+
+
+def test_the_editor_downloads_a_model_and_builds_its_vector(connect, folder, hub, config_file):
+    config_file.write_text(
+        '[model]\nname = "tiny/llama"\nmax_tokens = 1\n[search]\nthoughts = false'
+    )
+    client = connect()
+    buffer = client.open(folder.write(SWAP))
+    buffer.run("model")
+    assert client.questions[0]["actions"][0]["title"].endswith("B)")
+    assert not hub.fetched
+
+    client.accepts = ["tiny/llama"]
+    buffer.run("model")
+    client.told("The model is ready")
+    assert "Build the steering vector" in [report.get("title") for report in client.progress]
+    assert "ok    vector" in folder.check("tiller", "doctor")

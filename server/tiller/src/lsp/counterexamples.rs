@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use tiller_lean::lexer;
+use tiller_lean::lexer::{self, Token};
 use tiller_prover::Site;
 use tower_lsp_server::gen_lsp_types::{Diagnostic, DiagnosticSeverity, Message};
 
@@ -12,22 +12,41 @@ use super::session::Session;
 
 pub struct Counterexample {
     mark: Mark,
-    context: u64,
+    context: Option<u64>,
     message: String,
 }
 
-/// A hash of the code that the goal at `site` may depend on: that before it, less other theorems.
-fn context(text: &str, site: &Site) -> u64 {
-    let tokens: Vec<_> = lexer::code(&text[..site.range().start]).collect();
-    let commands: Vec<_> = tokens.chunk_by(|_, next| !text[..next.start].ends_with('\n')).collect();
+/// A text's commands, each with a hash of those before it that a goal may depend on.
+struct Commands<'a>(Vec<(u64, Vec<Token<'a>>)>);
+
+fn hashed(seed: u64, tokens: &[Token]) -> u64 {
     let mut hasher = DefaultHasher::new();
-    for (i, command) in commands.iter().enumerate() {
-        let is_other = i + 1 < commands.len();
-        if !(is_other && matches!(command[0].text, "theorem" | "lemma" | "example" | "import")) {
-            command.iter().for_each(|token| token.text.hash(&mut hasher));
-        }
-    }
+    seed.hash(&mut hasher);
+    tokens.iter().for_each(|token| token.text.hash(&mut hasher));
     hasher.finish()
+}
+
+impl<'a> Commands<'a> {
+    fn of(text: &'a str) -> Self {
+        let tokens: Vec<_> = lexer::code(text).collect();
+        let mut above = 0;
+        let with_hash = |command: &[Token<'a>]| {
+            let before = above;
+            if !matches!(command[0].text, "theorem" | "lemma" | "example" | "import") {
+                above = hashed(above, command);
+            }
+            (before, command.to_vec())
+        };
+        let commands = tokens.chunk_by(|_, next| !text[..next.start].ends_with('\n'));
+        Self(commands.map(with_hash).collect())
+    }
+
+    /// A hash of the code that decides the goal at `site`, up to and including the site's own.
+    fn context(&self, site: &Site) -> Option<u64> {
+        let is_before = |token: &Token| token.start < site.range().end;
+        let (above, own) = self.0[..self.0.partition_point(|(_, own)| is_before(&own[0]))].last()?;
+        Some(hashed(*above, &own[..own.partition_point(is_before)]))
+    }
 }
 
 /// Shows `point` at the mark, whose site in `snapshot` it was found for.
@@ -41,7 +60,8 @@ pub async fn add(
     {
         let mut shown = document.counterexamples.lock().unwrap();
         shown.retain(|other| other.mark.site() != mark.site());
-        let (context, message) = (context(&snapshot.text, site), format!("The goal is {point}"));
+        let context = Commands::of(&snapshot.text).context(site);
+        let message = format!("The goal is {point}");
         shown.push(Counterexample { mark: mark.clone(), context, message });
     }
     publish(session, document).await;
@@ -50,16 +70,16 @@ pub async fn add(
 /// Moves the diagnostics with the text, and drops those that may no longer be true.
 pub async fn publish(session: &Session, document: &Document) {
     let mut diagnostics = Vec::new();
-    {
+    let version = {
         let mut shown = document.counterexamples.lock().unwrap();
         if shown.is_empty() {
             return;
         }
+        let (snapshot, sites) = document.sites(shown.iter().map(|shown| &shown.mark));
+        let (commands, mut sites) = (Commands::of(&snapshot.text), sites.into_iter());
         shown.retain(|counterexample| {
-            let Some((snapshot, site)) = document.locate(&counterexample.mark) else {
-                return false;
-            };
-            let holds = context(&snapshot.text, &site) == counterexample.context;
+            let Some(site) = sites.next().flatten() else { return false };
+            let holds = commands.context(&site) == counterexample.context;
             diagnostics.extend(holds.then(|| Diagnostic {
                 range: position::range(&snapshot.text, &site.range()),
                 severity: Some(DiagnosticSeverity::Error),
@@ -73,7 +93,7 @@ pub async fn publish(session: &Session, document: &Document) {
             }));
             holds
         });
-    }
-    let version = document.snapshot().version;
+        snapshot.version
+    };
     session.client.publish_diagnostics(document.uri.clone(), diagnostics, Some(version)).await;
 }

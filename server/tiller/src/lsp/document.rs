@@ -116,12 +116,19 @@ impl Document {
         marks
     }
 
+    /// The present text, and where the marks stand in it.
+    pub fn sites<'a>(
+        &self,
+        marks: impl IntoIterator<Item = &'a Mark>,
+    ) -> (Snapshot, Vec<Option<Site>>) {
+        let now = self.now.borrow();
+        (now.clone(), marks.into_iter().map(Mark::site).collect())
+    }
+
     /// The present text and the mark's site in it, unless that is no site any more.
     pub fn locate(&self, mark: &Mark) -> Option<(Snapshot, Site)> {
-        let (snapshot, site) = {
-            let now = self.now.borrow();
-            (now.clone(), mark.site()?)
-        };
+        let (snapshot, mut sites) = self.sites([mark]);
+        let site = sites.pop()??;
         let found = Site::at(&snapshot.text, site.range().start)?;
         (found == site).then_some((snapshot, site))
     }

@@ -15,7 +15,7 @@ use crate::lsp::proving;
 use crate::lsp::session::Session;
 
 /// How long the list waits for Lean's word on the goal.
-const PATIENCE: Duration = Duration::from_millis(30);
+const PATIENCE: Duration = Duration::from_millis(20);
 
 /// Lean's word, once it comes, on whether the goal at a site of the present text is an inequality.
 pub struct Fit {
