@@ -60,6 +60,16 @@ def random_model(kind: str) -> Path:
     return path
 
 
+def peer_caveat(model: Path) -> str:
+    """Some packages of llama.cpp, conda-forge's among them, use no vector instructions."""
+    command = ["llama-completion", "-m", str(model), "-p", "a", "-n", "1", "-no-cnv"]
+    log = subprocess.run(command, capture_output=True, text=True, errors="replace").stderr
+    features = log.split("CPU : ")[1].split("\n")[0]
+    print(f"llama.cpp has {features.replace(' = 1 |', '')}")
+    is_tuned = "AVX2" in features or "NEON" in features
+    return "" if is_tuned else ", BUT this llama.cpp lacks AVX2: put a native build on the PATH"
+
+
 def distinct(answers: Iterable[str]) -> int:
     return len({answer.split(STOP)[0].strip() for answer in answers} - {""})
 
@@ -118,10 +128,11 @@ def main() -> None:
     )
     records = tiller("steer", "pairs").splitlines()
     models = [(small_model(), 12), (random_model(arguments.kind), 2)]
+    caveat = peer_caveat(small_model())
     small, large = (compare(model, arguments.threads, records, count) for model, count in models)
     print(
         f"{min(small, large):.2f}x llama-server's distinct candidates a second"
-        f" (SmolLM2 {small:.2f}x, 1.5B {large:.2f}x)"
+        f" (SmolLM2 {small:.2f}x, 1.5B {large:.2f}x){caveat}"
     )
 
 
