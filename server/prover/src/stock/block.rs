@@ -25,17 +25,36 @@ impl Tactic {
         if line == BULLET {
             return format!("{BULLET} {}", text(block, column + 2));
         }
-        let mut opening =
-            wrap(&typed_exponents(line), column, column + 4).join(&new_line(column + 4));
+        let mut opening = filled(&typed_exponents(line), column).join(&new_line(column + 4));
         if !block.is_empty() {
             let inner = text(block, column + 2);
-            let length = column + opening.chars().count() + 1 + inner.chars().count();
+            let length = column + width(&opening) + 1 + width(&inner);
             let fits = length <= WIDTH && !opening.contains('\n') && !inner.contains('\n');
             opening += &if fits { " ".to_owned() } else { new_line(column + 2) };
             opening += &inner;
         }
         opening
     }
+}
+
+/// The lines of a tactic, in which each hint is broken only if it is too long for a line of its own.
+fn filled(tactic: &str, column: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    let margin = |line| if line == 0 { column } else { column + 4 };
+    for hint in tactic.split_inclusive(", ").map(str::trim_end) {
+        let count = lines.len();
+        match lines.last_mut() {
+            Some(last) if margin(count - 1) + width(last) + 1 + width(hint) <= WIDTH => {
+                *last += &format!(" {hint}");
+            }
+            _ => lines.extend(wrap(hint, margin(count), margin(1)).into_iter().map(str::to_owned)),
+        }
+    }
+    lines
+}
+
+fn width(text: &str) -> usize {
+    text.chars().count()
 }
 
 fn new_line(column: usize) -> String {

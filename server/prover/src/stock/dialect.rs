@@ -8,8 +8,15 @@ pub enum Dialect {
     Core,
 }
 
-/// Closes a goal that is linear in monomials, whatever their divisions and casts look like.
-pub const GRIND: &str = "grind only";
+/// Closes a goal that is linear in monomials. It takes casts, and `a / b` as `a * b⁻¹`.
+pub const GRIND: &str = "grind -ring only";
+
+/// The same with Gröbner bases, which see through any division but can take very long.
+pub const GROEBNER: &str = "grind only";
+
+pub fn with_hints(tactic: &str, hints: &[String]) -> String {
+    if hints.is_empty() { tactic.to_owned() } else { format!("{tactic} [{}]", hints.join(", ")) }
+}
 
 /// The namespaces of core's lemmas.
 pub const CORE_NAMESPACES: &str = "Lean.Grind.OrderedRing";
@@ -17,12 +24,7 @@ pub const CORE_NAMESPACES: &str = "Lean.Grind.OrderedRing";
 impl Dialect {
     /// Closes a goal that is linear in the monomials of the context and of `hints`.
     pub fn linear(self, hints: &[String]) -> String {
-        let tactic = if self == Self::Mathlib { "linarith" } else { GRIND };
-        if hints.is_empty() {
-            tactic.to_owned()
-        } else {
-            format!("{tactic} [{}]", hints.join(", "))
-        }
+        with_hints(if self == Self::Mathlib { "linarith" } else { GRIND }, hints)
     }
 
     /// `0 ≤ base^2`, where `base` is fit to be an argument.

@@ -9,12 +9,14 @@ use tiller_sos::{Expr, Relation, Scope, Sign};
 /// How deep an explanation may go. Facts can cite one another through their denominators.
 const DEPTH: usize = 256;
 
-/// That `term` compares with zero as `relation` says. It is linear in the named facts.
+/// That `term` compares with zero as `relation` says. It is linear in the named facts
+/// and in the summands of `support`.
 #[derive(Clone, PartialEq)]
 pub struct Premise {
     pub term: Expr,
     pub relation: Relation,
     pub facts: Vec<Arc<str>>,
+    pub support: Vec<Factor>,
 }
 
 /// Something nonnegative. Only a premise can hold a fraction.
@@ -273,11 +275,14 @@ impl Explainer<'_> {
         if own != theirs {
             scale = scale.times(self.explain(&theirs.over(&own), Sign::POSITIVE)?);
         }
-        let mut premise = Premise { term, relation, facts: vec![fact.name.clone()] };
+        let mut premise =
+            Premise { term, relation, facts: vec![fact.name.clone()], support: Vec::new() };
         if relation.sign().times(Sign::of(&ratio)).implies(wanted) {
             return Some((Sign::of(&ratio), scale, premise));
         }
-        // Two facts meet, as do `0 ≤ x` and `x ≠ 0`.
+        // Two signs meet, as `x ≠ 0` does with `0 ≤ x`, and `x^2 ≠ 0` with the sign of a square.
+        let weak = [Sign::NONNEGATIVE, Sign::NONPOSITIVE].map(|sign| self.by_parts(expr, sign));
+        premise.support = weak.into_iter().flatten().next().map_or(Vec::new(), |weak| weak.above);
         premise.facts.extend(matches.iter().map(|(fact, ..)| fact.name.clone()));
         let turn = if wanted == Sign::NEGATIVE { Sign::NEGATIVE } else { Sign::POSITIVE };
         if Sign::of(&ratio) != turn {

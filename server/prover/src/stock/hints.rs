@@ -13,27 +13,51 @@ pub fn bracketed(proof: &str) -> String {
 }
 
 /// `expr` as one part of a sum or a product, where `positivity` can find it.
-fn intact(expr: &Expr) -> Expr {
+pub fn intact(expr: &Expr) -> Expr {
     match expr {
         Expr::Atom(..) | Expr::Power(..) => expr.clone(),
         _ => Expr::Atom(0, format!("({expr})").into()),
     }
 }
 
-fn value(factor: &Factor) -> Expr {
+/// The factor, with `part` applied to each piece whose sign a hypothesis states.
+fn written(factor: &Factor, part: fn(&Expr) -> Expr) -> Expr {
     match factor {
-        Factor::Known(premise) => intact(&premise.term),
+        Factor::Known(premise) => part(&premise.term),
         Factor::Square(base) => base.pow(2),
         Factor::NonzeroSquare(premise) => premise.term.pow(2),
-        Factor::Vanishing(cofactor, equation) => {
-            intact(&intact(cofactor).times(&intact(&equation.term)))
+        Factor::Vanishing(cofactor, equation) => part(&part(cofactor).times(&part(&equation.term))),
+        Factor::Sum(terms) => {
+            Expr::sum(terms.iter().map(|(n, f)| product(f, part).scaled(&n.into())))
         }
-        Factor::Sum(terms) => Expr::sum(terms.iter().map(|(n, f)| product(f).scaled(&n.into()))),
     }
 }
 
-pub fn product(factors: &[Factor]) -> Expr {
-    Expr::product(factors.chunk_by(PartialEq::eq).map(|run| value(&run[0]).pow(run.len() as u32)))
+pub fn product(factors: &[Factor], part: fn(&Expr) -> Expr) -> Expr {
+    let runs = factors.chunk_by(PartialEq::eq);
+    Expr::product(runs.map(|run| written(&run[0], part).pow(run.len() as u32)))
+}
+
+fn value(factor: &Factor) -> Expr {
+    written(factor, intact)
+}
+
+/// The same product, with its squares and its pairs of equal factors as one square.
+fn with_one_square(factors: &[Factor]) -> Vec<Factor> {
+    let (mut roots, mut rest) = (Vec::new(), Vec::new());
+    for run in factors.chunk_by(PartialEq::eq) {
+        if let Factor::Square(base) = &run[0] {
+            roots.push(base.pow(run.len() as u32));
+        } else {
+            roots.push(written(&run[0], Expr::clone).pow(run.len() as u32 / 2));
+            rest.extend_from_slice(&run[..run.len() % 2]);
+        }
+    }
+    let root = Expr::product(roots);
+    if !root.is(1) || rest.is_empty() {
+        rest.push(Factor::Square(root));
+    }
+    rest
 }
 
 impl Writer<'_> {
@@ -41,6 +65,7 @@ impl Writer<'_> {
     pub(super) fn product_sign(&mut self, factors: &[Factor], strict: bool) -> Option<String> {
         let sign = if strict { "pos" } else { "nonneg" };
         let mut proofs = Vec::new();
+        let factors = if strict { factors } else { &with_one_square(factors) };
         for run in factors.chunk_by(PartialEq::eq) {
             let mut proof = self.factor_sign(&run[0])?;
             if run[0].is_positive() && !strict {
@@ -74,6 +99,11 @@ impl Writer<'_> {
 
     /// The tactic that closes a goal of which the product of `factors` is a linear certificate.
     pub(super) fn by_hints(&mut self, factors: &[Factor]) -> Option<String> {
+        self.hints(factors).map(|hints| self.dialect.linear(&hints))
+    }
+
+    /// A proof of the sign of each summand of the product, unless the context has it.
+    pub(super) fn hints(&mut self, factors: &[Factor]) -> Option<Vec<String>> {
         let whole = [(Integer::from(1), factors.to_vec())];
         let summands = if let [Factor::Sum(terms)] = factors { &terms[..] } else { &whole };
         let mut hints = Vec::new();
@@ -96,10 +126,10 @@ impl Writer<'_> {
                 hints.push(hint);
             }
         }
-        Some(self.dialect.linear(&hints))
+        Some(hints)
     }
 
-    /// The same for a goal that is `0 ≤ product(factors)` to the letter, or `0 <` that.
+    /// The tactic for a goal that is `0 ≤ product(factors, intact)` to the letter, or `0 <` that.
     pub(super) fn by_positivity(&mut self, factors: &[Factor]) -> Option<String> {
         for leaf in factors.iter().flat_map(Factor::leaves) {
             let Some(premise) = leaf.premise() else { continue };

@@ -7,6 +7,7 @@ mod block;
 mod dialect;
 mod evidence;
 mod hints;
+mod inverses;
 mod premises;
 mod steps;
 

@@ -8,7 +8,7 @@ use tiller_sos::{Claim, Expr, Problem, Relation, Sign};
 
 use super::Writer;
 use super::block::Tactic;
-use super::dialect::{Dialect, GRIND};
+use super::dialect::{Dialect, GRIND, with_hints};
 use super::evidence::Premise;
 
 /// Where Lean has a fact from.
@@ -40,6 +40,11 @@ fn any(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
 
 pub fn divides(expr: &Expr) -> bool {
     any(expr, &|part| matches!(part, Expr::Quotient(_)))
+}
+
+/// Whether the name is that of a part of a conjunction or an interval, such as `h.1`.
+fn is_part(name: &str) -> bool {
+    name.ends_with(".1") || name.ends_with(".2")
 }
 
 fn has_atom(expr: &Expr) -> bool {
@@ -86,7 +91,7 @@ impl<'a> Writer<'a> {
     /// The name of a proof of the premise.
     pub(super) fn cite(&mut self, premise: &Premise) -> Option<String> {
         let claim = Claim::about(premise.term.clone(), premise.relation);
-        if let [name] = &premise.facts[..] {
+        if let ([name], []) = (&premise.facts[..], &premise.support[..]) {
             match self.facts.get(name)? {
                 (known, Origin::Stated(name)) if *known == claim => return Some(name.clone()),
                 // In any other term, Lean's brackets and numerals may not be ours.
@@ -101,8 +106,16 @@ impl<'a> Writer<'a> {
             }
         }
         self.have(self.proposition(&claim), |writer| {
-            let is_linear = premise.facts.len() == 1 && premise.relation != Relation::Unequal;
-            let mut tactic = writer.closer(is_linear && !divides(&premise.term));
+            let is_plain = premise.relation != Relation::Unequal && !divides(&premise.term);
+            let mut tactic = match &premise.facts[..] {
+                _ if !premise.support.is_empty() => {
+                    with_hints(GRIND, &writer.hints(&premise.support)?)
+                }
+                // The lemmas of `grind` open an interval.
+                _ if !writer.is_short => "grind".to_owned(),
+                [name] if is_part(name) => writer.dialect.linear(&[name.to_string()]),
+                facts => writer.closer(is_plain && facts.len() == 1),
+            };
             for name in &premise.facts {
                 tactic = writer.unfold(name)?.unwrap_or(tactic);
             }
@@ -113,7 +126,9 @@ impl<'a> Writer<'a> {
     /// Whether linear arithmetic finds the premise in the context by itself.
     pub(super) fn is_at_hand(&self, premise: &Premise) -> bool {
         let is_given = |name| self.facts.get(name).is_some_and(|f| f.1 != Origin::Definition);
-        matches!(&premise.facts[..], [name] if is_given(name) && !self.may_cast())
+        matches!(&premise.facts[..], [name] if is_given(name) && !is_part(name))
+            && premise.support.is_empty()
+            && !self.may_cast()
     }
 
     /// The tactic that restates a comparison. `linarith` takes only what `is_plain`.
@@ -175,6 +190,21 @@ impl<'a> Writer<'a> {
         }))
     }
 
+    /// The name of a proof of an evident comparison with zero.
+    pub(super) fn state(&mut self, claim: &Claim) -> Option<String> {
+        let term = claim.difference();
+        let is_same = |(known, _): &(Claim, _)| {
+            known.relation == claim.relation && known.difference() == term
+        };
+        let mut citable = self.scope.known.iter().map(|fact| &fact.name);
+        if let Some(name) = citable.find(|&name| self.facts.get(name).is_some_and(is_same)) {
+            let (relation, facts) = (claim.relation, vec![name.clone()]);
+            return self.cite(&Premise { term, relation, facts, support: Vec::new() });
+        }
+        let prove = |writer: &mut Self| writer.sum(&term, claim, true);
+        self.have(self.proposition(claim), |writer| writer.nested(prove))
+    }
+
     /// States the evident sign of `term`, if it has one.
     pub(super) fn state_sign(&mut self, term: &Expr) -> Option<()> {
         let claim = match self.scope.sign(term) {
@@ -187,25 +217,17 @@ impl<'a> Writer<'a> {
             Sign::ZERO => Claim::about(term.clone(), Relation::Equal),
             _ => Claim::about(term.clone(), Relation::Unequal),
         };
-        if self
-            .facts
-            .values()
-            .any(|(known, origin)| *known == claim && *origin != Origin::Definition)
-            && !self.may_cast()
-        {
-            return Some(());
-        }
-        let prove = |writer: &mut Self| writer.sum(&claim.difference(), &claim, true);
-        self.have(self.proposition(&claim), |writer| writer.nested(prove)).map(drop)
+        self.state(&claim).map(drop)
     }
 
-    /// States the sign of each divisor in `expr`, by its factors where they have one.
+    /// States the sign of each divisor in `expr`, by its factors for `field_simp`.
     pub(super) fn state_divisors(&mut self, expr: &Expr) -> Option<()> {
         expr.children().iter().try_for_each(|part| self.state_divisors(part))?;
         let Expr::Quotient(parts) = expr else { return Some(()) };
         let mut divisors = vec![&parts[1]];
         while let Some(divisor) = divisors.pop() {
-            let is_nonzero = |part| self.scope.sign(part).implies(Sign::NONZERO);
+            let is_nonzero =
+                |part| self.has_field_simp() && self.scope.sign(part).implies(Sign::NONZERO);
             match divisor {
                 Expr::Product(_) | Expr::Power(..) if divisor.children().iter().all(is_nonzero) => {
                     divisors.extend(divisor.children().iter().rev());

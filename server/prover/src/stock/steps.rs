@@ -6,9 +6,9 @@ use tiller_sos::{Claim, Expr, Relation, Sign, Step};
 
 use super::Writer;
 use super::block::Tactic;
-use super::dialect::{Dialect, GRIND};
+use super::dialect::{Dialect, GRIND, GROEBNER, with_hints};
 use super::evidence::{Evidence, Explainer, Factor};
-use super::hints::{bracketed, product};
+use super::hints::{bracketed, intact, product};
 use super::premises::{Origin, divides};
 
 /// The terms of the premises of `evidence`.
@@ -78,7 +78,8 @@ impl Writer<'_> {
     /// Makes `goal` Lean's goal, unless it is that already.
     fn restate(&mut self, goal: &Claim, is_exact: bool) {
         if !is_exact {
-            self.line(format!("suffices {} by {GRIND}", self.proposition(goal)));
+            let tactic = if divides(&goal.difference()) { GROEBNER } else { GRIND };
+            self.line(format!("suffices {} by {tactic}", self.proposition(goal)));
         }
     }
 
@@ -118,45 +119,49 @@ impl Writer<'_> {
         }
         let is_restated = if is_absurd { has_division } else { !is_exact };
         self.restate(goal, !is_restated);
-        if is_linear {
-            let tactic = self.by_hints(&evidence.above)?;
-            self.line(tactic);
-            return Some(());
+        let multiplier = if is_absurd { &[] } else { &evidence.below[..] };
+        if !multiplier.is_empty() {
+            let positive = bracketed(&self.product_sign(multiplier, true)?);
+            self.line(self.dialect.multiply(
+                self.problem.carrier,
+                sign == Sign::POSITIVE,
+                &positive,
+            ));
         }
-        self.by_clearing(&evidence, goal, has_division, is_absurd)
+        if !has_division {
+            return self.by_hints(&evidence.above).map(|tactic| self.line(tactic));
+        }
+        let cleared = product(&evidence.above, Expr::clone).scaled(&evidence.weight);
+        let zero = product(multiplier, Expr::clone).times(&difference).minus(&cleared);
+        let Some(pairs) = self.cancellations(&zero).filter(|_| !self.has_field_simp()) else {
+            return self.by_identity(&evidence, goal);
+        };
+        let mut hints = self.hints(&evidence.above)?;
+        for (cofactor, divisor) in pairs {
+            hints.push(self.cancellation(&cofactor, &divisor)?);
+        }
+        self.line(with_hints(GRIND, &hints));
+        Some(())
     }
 
-    /// Multiplies the goal by the denominator of `evidence`, and proves what that leaves.
-    fn by_clearing(
-        &mut self,
-        evidence: &Evidence,
-        goal: &Claim,
-        has_division: bool,
-        is_absurd: bool,
-    ) -> Option<()> {
-        let strict = goal.relation == Relation::Less;
+    pub(super) fn has_field_simp(&self) -> bool {
+        self.dialect == Dialect::Mathlib && self.is_short
+    }
+
+    /// Proves the goal, once multiplied by the denominator of `evidence`, by an identity in a field.
+    fn by_identity(&mut self, evidence: &Evidence, goal: &Claim) -> Option<()> {
         for term in [&goal.lhs, &goal.rhs].into_iter().chain(premise_terms(evidence)) {
             self.state_divisors(term)?;
         }
-        if !evidence.below.is_empty() && !is_absurd {
-            let positive = bracketed(&self.product_sign(&evidence.below, true)?);
-            self.line(self.dialect.multiply(self.problem.carrier, strict, &positive));
-        }
-        let has_field_simp = self.dialect == Dialect::Mathlib && self.is_short;
-        let tactic = if has_division && has_field_simp {
-            self.by_positivity(&evidence.above)?
+        let (sign, identity) = if self.has_field_simp() {
+            (self.by_positivity(&evidence.above)?, "field_simp <;> ring")
         } else {
-            self.by_hints(&evidence.above)?
+            (self.by_hints(&evidence.above)?, GROEBNER)
         };
-        if !has_division {
-            self.line(tactic);
-            return Some(());
-        }
-        let cleared =
-            Claim::about(product(&evidence.above).scaled(&evidence.weight), goal.relation);
-        let identity = if has_field_simp { "field_simp <;> ring" } else { GRIND };
-        self.line(self.dialect.subtract(strict));
-        let steps = [(self.proposition(&cleared), &tactic[..]), ("_ = _".to_owned(), identity)];
+        let cleared = product(&evidence.above, intact).scaled(&evidence.weight);
+        let cleared = self.proposition(&Claim::about(cleared, goal.relation));
+        self.line(self.dialect.subtract(goal.relation == Relation::Less));
+        let steps = [(&cleared[..], &sign[..]), ("_ = _", identity)];
         let steps = steps.map(|(step, by)| Tactic(format!("{step} := by"), vec![Tactic::line(by)]));
         self.block.push(Tactic("calc".to_owned(), steps.into()));
         Some(())
