@@ -50,7 +50,18 @@ fn filled(tactic: &str, column: usize) -> Vec<String> {
             _ => lines.extend(wrap(hint, margin(count), margin(1)).into_iter().map(str::to_owned)),
         }
     }
-    lines
+    let fitted = lines.iter().enumerate().flat_map(|(i, line)| between_arguments(line, margin(i)));
+    fitted.map(str::to_owned).collect()
+}
+
+/// Breaks what is still too long, such as a product of many facts, at its spaces.
+fn between_arguments(line: &str, margin: usize) -> Vec<&str> {
+    let spaces = line.match_indices(' ').map(|(at, _)| at);
+    let last = spaces.take_while(|&at| margin + width(&line[..at]) <= WIDTH).last();
+    match last.filter(|_| margin + width(line) > WIDTH) {
+        Some(at) => [vec![&line[..at]], between_arguments(&line[at + 1..], margin + 4)].concat(),
+        None => vec![line],
+    }
 }
 
 fn width(text: &str) -> usize {

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use block::Tactic;
 use dialect::{CORE_NAMESPACES, Dialect};
 use premises::Origin;
-use tiller_sos::problem::Statement;
+use tiller_sos::problem::{Carrier, Statement};
 use tiller_sos::{Certificate, Claim, Problem, Scope};
 
 /// Writes one block of tactics.
@@ -48,7 +48,10 @@ impl<'a> Writer<'a> {
             statement,
             dialect,
             is_short,
-            scope: Scope::new(statement.facts.clone()),
+            scope: Scope {
+                integral: problem.carrier == Carrier::Integers,
+                ..Scope::new(statement.facts.clone())
+            },
             facts: premises::origins(problem, statement),
             stated: Vec::new(),
             block: problem.opening.iter().map(Tactic::line).collect(),

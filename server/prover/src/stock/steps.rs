@@ -58,6 +58,12 @@ impl Writer<'_> {
     fn assume(&mut self, name: &Arc<str>, claim: &Claim, origin: Origin) {
         self.scope = self.scope.assuming(name, claim);
         self.facts.insert(name.clone(), (claim.clone(), origin));
+        // Between integers, `l < r` has also given `l + 1 ≤ r`.
+        let (lhs, rhs) = (Expr::sum([claim.lhs.clone(), Expr::number(1)]), claim.rhs.clone());
+        let tight = (Claim { lhs, relation: Relation::AtMost, rhs }, Origin::Definition);
+        for fact in &self.scope.known {
+            self.facts.entry(fact.name.clone()).or_insert_with(|| tight.clone());
+        }
     }
 
     fn bullet(&mut self, write: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
