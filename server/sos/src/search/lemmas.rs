@@ -76,7 +76,7 @@ fn wishes(context: &Context, goal: &Claim) -> Vec<(Vec<Claim>, bool)> {
         match scope.sign(divisor) {
             Sign::POSITIVE | Sign::NEGATIVE | Sign::ZERO => continue,
             Sign::NONZERO => claims.truncate(2),
-            Sign::NONNEGATIVE => claims.truncate(1),
+            Sign::NONNEGATIVE | Sign::NONPOSITIVE => claims = claims.split_off(2),
             _ => {}
         }
         wishes.push((claims, i < in_goal));

@@ -14,6 +14,8 @@ use crate::system::{Identity, System};
 pub const LEAST_EFFORT: f64 = 1e5;
 /// The cost of the largest program that a second can be hoped to solve.
 const COST_OF_A_SECOND: f64 = 1e9;
+/// A long identity waits until the search for a shorter one has taken about as long as Lean would.
+const EFFORT_OF_A_CHARACTER: f64 = 2e3;
 /// Monomials have room for no greater weight.
 const HEAVIEST: i32 = 110;
 
@@ -23,6 +25,8 @@ pub struct Portfolio {
     plans: Vec<(Plan, f64)>,
     state: Mutex<State>,
     identity: OnceLock<Identity>,
+    /// One that needs no program, but may be long.
+    exact: OnceLock<Option<Identity>>,
 }
 
 struct State {
@@ -109,7 +113,7 @@ impl Portfolio {
             setting,
             plans,
             state: Mutex::new(State { due, tried: FxHashSet::default() }),
-            identity: OnceLock::new(),
+            identity: OnceLock::new(), exact: OnceLock::new(),
         }
     }
 
@@ -162,13 +166,10 @@ impl Portfolio {
                 );
             }
         }
-        if self.identity.get().is_none() && self.state(|state| state.tried.insert(0)) {
+        self.identity.get().or_else(|| {
             let system = &self.setting.system;
-            return term_by_term(system)
-                .or_else(|| completed_squares(system, budget))
-                .filter(|identity| identity.can_be_checked(budget))
-                .map(|identity| self.identity.get_or_init(|| identity));
-        }
-        self.identity.get()
+            let exact = self.exact.get_or_init(|| term_by_term(system).or_else(|| completed_squares(system, budget)));
+            exact.as_ref().filter(|exact| exact.length().0 * EFFORT_OF_A_CHARACTER <= effort && exact.can_be_checked(budget))
+        })
     }
 }

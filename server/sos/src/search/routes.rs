@@ -31,12 +31,9 @@ fn program<'a>(frame: Frame, goal: &Arc<Value>) -> Route<'a> {
 /// The route that ends in `sum`, whose divisor has `multiplier` as a factor.
 pub fn dividing<'a>(
     context: &Context<'a>,
-    multiplier: &Expr,
-    sum: Expr,
-    goal: &Value,
-    strict: bool,
-) -> Route<'a> {
-    let step = if strict && goal.numerator.is_zero() { Step::Absurd(sum) } else { Step::Sum(sum) };
+    claim: &Claim, multiplier: &Expr, sum: Expr) -> Route<'a> {
+    let is_absurd = claim.relation == Relation::Less && claim.difference().is(0);
+    let step = if is_absurd { Step::Absurd(sum) } else { Step::Sum(sum) };
     if context.scope.sign(multiplier) == Sign::POSITIVE {
         return Route::Done(step);
     }
@@ -61,10 +58,7 @@ pub fn dividing<'a>(
             zeros.push((own, claim, proof));
         }
     }
-    let difference =
-        Expr::of_poly(&goal.numerator, &context.statement.atoms).over(&goal.denominator_proof());
-    let claim = Claim::about(difference, if strict { Relation::Less } else { Relation::AtMost });
-    Route::all([Task::new(there, claim).within(Reach::Direct)], move |[rest]| {
+    Route::all([Task::new(there, claim.clone()).within(Reach::Direct)], move |[rest]| {
         let there = zeros
             .iter()
             .rfold(rest, |rest, (name, claim, proof)| Step::have(name, claim, proof.clone(), rest));
@@ -107,7 +101,10 @@ impl<'a> Task<'a> {
         // The negation of a claim between integers says more than it would of rationals.
         let gains = relation != Relation::AtMost || self.context.scope.integral;
         if !goal.numerator.is_zero() && relation != Relation::Equal && (has_facts || gains) {
-            routes.push((if gains { 2.0 } else { 30.0 }, self.by_contradiction()));
+            match relation {
+                Relation::Unequal => routes.insert(0, (1.0, self.by_contradiction())),
+                _ => routes.push((if gains { 2.0 } else { 30.0 }, self.by_contradiction())),
+            }
         }
         if self.reach > Reach::Direct {
             let mut conditions = self

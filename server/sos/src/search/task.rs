@@ -66,27 +66,21 @@ impl<'a> Route<'a> {
         )
     }
 
-    fn advance(&mut self, context: &Context<'a>, effort: f64, means: Means) -> Option<Step> {
+    fn advance(&mut self, context: &Context<'a>, claim: &Claim, effort: f64, means: Means) -> Option<Step> {
         let (next, proof) = match std::mem::replace(self, Self::Closed) {
             Self::Closed => return None,
             Self::Done(step) => return Some(step),
             Self::Unopened(open) => {
                 *self = open(context, means)?;
-                return self.advance(context, effort, means);
+ return self.advance(context, claim, effort, means);
             }
             Self::Program(frame, goal, portfolio) => {
                 match portfolio.advance(effort, means.portfolios, means.budget) {
                     Some(identity) => {
                         let (multiplier, sum) =
                             frame.write(identity, &goal, context, means.budget)?;
-                        *self = super::routes::dividing(
-                            context,
-                            &multiplier,
-                            sum,
-                            &goal,
-                            frame.system.strict,
-                        );
-                        return self.advance(context, effort, means);
+                        *self = super::routes::dividing(context, claim, &multiplier, sum);
+ return self.advance(context, claim, effort, means);
                     }
                     None => (Self::Program(frame, goal, portfolio), None),
                 }
@@ -153,7 +147,7 @@ impl<'a> Task<'a> {
         let routes =
             self.routes.iter_mut().flatten().filter(|(delay, _)| effort / delay >= LEAST_EFFORT);
         let proof = routes
-            .filter_map(|(delay, route)| route.advance(&self.context, effort / *delay, means))
+            .filter_map(|(delay, route)| route.advance(&self.context, &self.claim, effort / *delay, means))
             .next()?;
         self.proof =
             Some(self.lemmas.iter().rfold(proof, |rest, lemma| lemma.before(rest, &self.claim)));
