@@ -17,7 +17,7 @@ pub enum Error {
     File { path: PathBuf, problem: String },
     #[error(
         "the model needs {:.1} GB and the {device} has {:.1} GB free: choose a smaller model, \
-         or a 4-bit GGUF of this one",
+         or a 4-bit GGUF of this one, which `tiller model convert --q4` writes",
         *needed as f64 / 1e9,
         *free as f64 / 1e9
     )]

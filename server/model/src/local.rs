@@ -30,6 +30,8 @@ pub struct Local {
     pub(crate) vocabulary: Vocabulary,
     pub(crate) format: Format,
     pub(crate) intervention: Intervention,
+    /// Samples beyond what this many tokens allow are not drawn.
+    pub(crate) spare_slots: usize,
     memory: Mutex<Memory>,
 }
 
@@ -71,6 +73,7 @@ impl Local {
         format.max_prompt_tokens =
             format.max_prompt_tokens.min(context.saturating_sub(format.max_tokens + 64));
         let memory = Mutex::new(Memory { cache: decoder.cache(), prompt: Vec::new() });
+        let spare_slots = decoder.placement.spare_slots(&checkpoint.config)?;
         let name = settings.name.clone().unwrap_or_default();
         Ok(Self {
             name,
@@ -79,6 +82,7 @@ impl Local {
             vocabulary,
             format,
             intervention: Intervention::default(),
+            spare_slots,
             memory,
         })
     }
@@ -178,7 +182,9 @@ impl Local {
             let problem = "the model's numbers are not finite: fetch it again, or lower `strength`";
             return Err(Error::file(&self.checkpoint.path, problem));
         }
-        let samples = request.samples.min(MAX_SAMPLES);
+        let samples = request
+            .samples
+            .min((self.spare_slots / reader.max_tokens().max(1)).clamp(1, MAX_SAMPLES));
         let mut sampler = Sampler::new(
             &self.vocabulary,
             &reader,

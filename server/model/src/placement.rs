@@ -6,7 +6,7 @@ use candle_core::quantized::GgmlDType;
 use candle_core::{DType, Device};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::checkpoint::{Checkpoint, EMBEDDING, OUTPUT, Raw};
+use crate::checkpoint::{Checkpoint, Config, EMBEDDING, OUTPUT, Raw};
 use crate::error::{Error, Result};
 use crate::kernels::{self, Kernels, Portable};
 use crate::settings::{DeviceKind, Precision, Settings};
@@ -63,6 +63,16 @@ impl Placement {
         }
     }
 
+    fn slot_size(&self, config: &Config) -> usize {
+        config.layers * 2 * config.key_size() * self.dtype.size_in_bytes()
+    }
+
+    /// How many tokens a request may plan for. It is a third of what fits in free memory, since
+    /// restarted samples take more, and a cache grows by copying.
+    pub(crate) fn spare_slots(&self, config: &Config) -> Result<usize> {
+        Ok(self.kernels.free_memory()? as usize / 3 / self.slot_size(config))
+    }
+
     /// Refuses a model whose weights, with a cache for an ordinary request, exceed free memory.
     pub(crate) fn admit(&self, checkpoint: &Checkpoint) -> Result<()> {
         const SLOTS: usize = 4096;
@@ -70,8 +80,7 @@ impl Placement {
         let held = checkpoint.weights().filter(|(name, _)| tied || *name != EMBEDDING);
         let weights = held
             .map(|(_, weight)| self.kernels.size(self.kind(weight), weight.rows * weight.columns));
-        let config = &checkpoint.config;
-        let cache = SLOTS * config.layers * 2 * config.key_size() * self.dtype.size_in_bytes();
+        let cache = SLOTS * self.slot_size(&checkpoint.config);
         let needed = (weights.sum::<usize>() + cache) as u64;
         let free = self.kernels.free_memory()?;
         if needed > free {

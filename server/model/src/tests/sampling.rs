@@ -30,6 +30,16 @@ fn no_tactic_is_drawn_twice() {
 }
 
 #[test]
+fn fewer_samples_are_drawn_if_memory_is_short() {
+    let mut model = model("few-shot");
+    let two_answers = 2 * model.format.max_tokens;
+    let spare = std::mem::replace(&mut model.spare_slots, two_answers);
+    let found = proposals(&model, &request(GOAL)).unwrap();
+    model.spare_slots = spare;
+    assert!((1..=2).contains(&found.len()), "{found:?}");
+}
+
+#[test]
 fn a_kept_prefix_changes_no_answer() {
     let mut model = model("few-shot");
     let likeliest = |model: &Local, goal| {
