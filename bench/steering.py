@@ -28,10 +28,13 @@ def main() -> None:
 
         if not Path(model).exists():
             tiller("model", "pull")
-        print(tiller("steer", "build"), flush=True)
-        # The paper's rate of 2e-5 is for thousands of steps, and this takes twenty.
-        print(tiller("steer", "lora", adapter, "--epochs", "1", "--learning-rate", "2e-3"))
-        for title, flags in ("Unasked", []), ("With a thought asked for", ["--thoughts"]):
+        tiller("steer", "build", "--no-sweep")
+        print(tiller("steer", "sweep", "--save", "--limit", "16"), flush=True)
+        # The paper's rate of 2e-5 is for thousands of steps, and this takes eight.
+        training = ["--limit", "64", "--epochs", "1", "--learning-rate", "3e-3"]
+        print(tiller("steer", "lora", adapter, *training), flush=True)
+        asked = ["--thoughts", "--limit", "32"]
+        for title, flags in ("Unasked", []), ("With a thought asked for", asked):
             found = tiller("steer", "compare", "--json", "--adapter", adapter, *flags)
             rows = [json.loads(line) for line in found.splitlines()]
             print(f"{title}, on {rows[0]['goals']} test goals, with 95% intervals:")
