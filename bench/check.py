@@ -111,7 +111,8 @@ def time_quartic(variables: int) -> float | None:
     phases = f"parse {ours.parse:.0f}, tactic {ours.tactic:.0f}, kernel {ours.kernel:.0f}"
     line = f"{variables:2} variables: llm_ineq {ours.total:5.0f} ms ({phases})"
     if is_large:
-        print(f"{line}, Lean's peak memory {ours.gigabytes:.2f} GB", flush=True)
+        idle = measure("True", "trivial", runs=1).gigabytes
+        print(f"{line}, {ours.gigabytes:.2f} GB at peak ({idle:.2f} GB for imports)", flush=True)
         return None
     squares = " + ".join(f"({text(row, typed=True)})^(2:Nat)" for row in rows)
     unlimited = "set_option maxRecDepth 100000 set_option maxHeartbeats 0"
