@@ -180,21 +180,10 @@ impl Poly {
         self.filtered(|m| m.exponent(v) == exponent).map_monomials(|m| m.with(v, 0))
     }
 
-    /// `below ^ power` times the value at `v = above / below`; `power` is at least `v`'s degree.
-    pub fn substituted(&self, v: usize, above: &Self, below: &Self, power: u32) -> Self {
-        let degree = self.degree_in(v);
-        let mut scale = below.pow(power - degree);
-        let mut sum = &self.coefficient_of(v, degree) * &scale;
-        for exponent in (0..degree).rev() {
-            scale = &scale * below;
-            sum = &(&sum * above) + &(&self.coefficient_of(v, exponent) * &scale);
-        }
-        sum
-    }
-
     /// The value at `v = image`.
     pub fn at(&self, v: usize, image: &Self) -> Self {
-        self.substituted(v, image, &Self::constant(1), self.degree_in(v))
+        let horner = |sum: Self, exponent| &(&sum * image) + &self.coefficient_of(v, exponent);
+        (0..=self.degree_in(v)).rev().fold(Self::default(), horner)
     }
 
     pub fn derivative(&self, v: usize) -> Self {

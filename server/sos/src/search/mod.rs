@@ -6,6 +6,8 @@ mod coordinates;
 mod exact;
 mod frame;
 mod lemmas;
+mod multiplier;
+mod orderings;
 mod portfolio;
 mod products;
 mod roots;

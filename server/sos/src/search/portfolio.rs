@@ -62,13 +62,12 @@ fn plans(setting: &Setting) -> Vec<(Plan, f64)> {
     let unit = system.grading.unit();
     let mut plans = Vec::new();
     let first = Plan { multiplier: 0, surplus: 0, depth: 0, sparsity: None, roots: None };
-    if is_free
-        && system.target.degree() > 2
-        && system.variables().count_ones() > 3
-        && setting.symmetries() == 1
-    {
-        plans.push((Plan { sparsity: Some(Sparsity::Terms), ..first }, 0.25));
-        plans.push((Plan { sparsity: Some(Sparsity::Variables), ..first }, 0.5));
+    let (degree, variables) = (system.target.degree(), system.variables().count_ones());
+    if is_free && degree > 2 && (variables > 3 || degree > 8) {
+        // These ignore symmetry, and a certificate that has it reads better.
+        let delay = setting.symmetries().min(6).pow(2) as f64;
+        plans.push((Plan { sparsity: Some(Sparsity::Terms), ..first }, delay / 4.0));
+        plans.push((Plan { sparsity: Some(Sparsity::Variables), ..first }, delay / 2.0));
     }
     let is_refutation = system.target.is_zero();
     let multipliers = if is_refutation { 0 } else { 8 * unit };
@@ -113,7 +112,8 @@ impl Portfolio {
             setting,
             plans,
             state: Mutex::new(State { due, tried: FxHashSet::default() }),
-            identity: OnceLock::new(), exact: OnceLock::new(),
+            identity: OnceLock::new(),
+            exact: OnceLock::new(),
         }
     }
 
@@ -168,8 +168,12 @@ impl Portfolio {
         }
         self.identity.get().or_else(|| {
             let system = &self.setting.system;
-            let exact = self.exact.get_or_init(|| term_by_term(system).or_else(|| completed_squares(system, budget)));
-            exact.as_ref().filter(|exact| exact.length().0 * EFFORT_OF_A_CHARACTER <= effort && exact.can_be_checked(budget))
+            let exact = self
+                .exact
+                .get_or_init(|| term_by_term(system).or_else(|| completed_squares(system, budget)));
+            exact.as_ref().filter(|exact| {
+                exact.length().0 * EFFORT_OF_A_CHARACTER <= effort && exact.can_be_checked(budget)
+            })
         })
     }
 }

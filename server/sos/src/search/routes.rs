@@ -4,17 +4,14 @@ use std::sync::Arc;
 
 use super::context::Context;
 use super::frame::Frame;
-use super::task::{DOUBTING, Reach, Route, Task};
+use super::task::{DOUBTING, Reach, Route, Routes, Task};
 use super::{lemmas, writing};
-use crate::algebra::monomial::members;
 use crate::certificate::expr::Expr;
-use crate::certificate::scope::{Known, Undefined, Value};
+use crate::certificate::scope::{Undefined, Value};
 use crate::certificate::sign::Sign;
 use crate::certificate::{Claim, Relation, Step};
 
 use crate::refute::Refuter;
-
-type Routes<'a> = Vec<(f64, Route<'a>)>;
 
 /// The most cases and lemmas on one branch.
 const DEEPEST: usize = 24;
@@ -25,44 +22,6 @@ fn program<'a>(frame: Frame, goal: &Arc<Value>) -> Route<'a> {
         let frame = frame.without_common_factor();
         let portfolio = means.portfolios.of(&frame.system, means.budget);
         Some(Route::Program(Box::new(frame), goal, portfolio))
-    })
-}
-
-/// The route that ends in `sum`, whose divisor has `multiplier` as a factor.
-pub fn dividing<'a>(
-    context: &Context<'a>,
-    claim: &Claim, multiplier: &Expr, sum: Expr) -> Route<'a> {
-    let is_absurd = claim.relation == Relation::Less && claim.difference().is(0);
-    let step = if is_absurd { Step::Absurd(sum) } else { Step::Sum(sum) };
-    if context.scope.sign(multiplier) == Sign::POSITIVE {
-        return Route::Done(step);
-    }
-    // The multiplier is a sum of powers, so where it vanishes their bases do.
-    let (name, vanishes) =
-        (context.fresh_name(), Claim::about(multiplier.clone(), Relation::Equal));
-    let mut there = context.assuming(&vanishes);
-    let mut zeros = Vec::new();
-    let bases =
-        multiplier.summands().iter().flat_map(|term| writing::split(term).1.factors().to_vec());
-    for base in
-        bases.map(|power| if let Expr::Power(base, _) = power { (*base).clone() } else { power })
-    {
-        let (own, claim) = (there.fresh_name(), Claim::about(base, Relation::Equal));
-        let otherwise =
-            Step::Absurd(Expr::sum([multiplier.clone(), Expr::Fact(name.clone()).negated()]));
-        let proof = Step::cases(&own, &claim, Step::Sum(Expr::Fact(own.clone())), otherwise);
-        if !there.scope.is_evident(&claim)
-            && proof.proves(&there.scope, std::slice::from_ref(&claim))
-        {
-            there = there.assuming(&claim);
-            zeros.push((own, claim, proof));
-        }
-    }
-    Route::all([Task::new(there, claim.clone()).within(Reach::Direct)], move |[rest]| {
-        let there = zeros
-            .iter()
-            .rfold(rest, |rest, (name, claim, proof)| Step::have(name, claim, proof.clone(), rest));
-        Step::cases(&name, &vanishes, there, step.clone())
     })
 }
 
@@ -277,69 +236,4 @@ impl<'a> Task<'a> {
         routes.push((1.0, self.by_cases(Claim::about(divisor.clone(), Relation::Equal))));
         routes
     }
-
-    /// Cases on which variable is the least, and on their whole order. In each, the differences
-    /// become the variables.
-    fn by_orderings(&self, goal: &Value) -> Routes<'a> {
-        let context = &self.context;
-        let facts = context.selections(goal.numerator.variables()).swap_remove(0);
-        let variables = facts
-            .iter()
-            .fold(goal.numerator.variables(), |set, fact| set | fact.value.numerator.variables());
-        let variables: Vec<_> = members(variables & !context.grading().roots).collect();
-        let atoms: Vec<_> = variables.iter().map(|&v| context.statement.atoms[v].clone()).collect();
-        let is_compared = |fact: &&Known| {
-            let poly = &fact.value.numerator;
-            poly.degree() == 1 && poly.size() == 2 && poly.variables().count_ones() == 2
-        };
-        if !(2..=5).contains(&atoms.len())
-            || facts.iter().filter(|fact| is_compared(fact)).count() + 1 >= atoms.len()
-        {
-            return Vec::new();
-        }
-        let route = |places: usize| {
-            let (atoms, claim) = (atoms.clone(), self.claim.clone());
-            Route::later(move |context, _| Some(ordering(context, &claim, atoms, 1, places)))
-        };
-        match atoms.len() {
-            2 => vec![(30.0, route(1))],
-            3 => vec![(30.0, route(1)), (60.0, route(2))],
-            4 => vec![(60.0, route(1)), (300.0, route(3))],
-            _ => vec![(200.0, route(1))],
-        }
-    }
-}
-
-/// Finds the least of `atoms` by cases, given that the first is the least of those before `next`,
-/// and then the least of the others, for so many `places`.
-fn ordering<'a>(
-    context: &Context<'a>,
-    claim: &Claim,
-    atoms: Vec<Expr>,
-    next: usize,
-    places: usize,
-) -> Route<'a> {
-    if places == 0 {
-        return Route::all(
-            [Task::new(context.clone(), claim.clone()).within(Reach::Cases)],
-            |[step]| step,
-        );
-    }
-    if next == atoms.len() {
-        return ordering(context, claim, atoms[1..].to_vec(), 1, places - 1);
-    }
-    let condition =
-        Claim { lhs: atoms[0].clone(), relation: Relation::AtMost, rhs: atoms[next].clone() };
-    let mut swapped = atoms.clone();
-    swapped.swap(0, next);
-    let cases =
-        [(condition.clone(), atoms), (condition.negation(), swapped)].map(|(condition, atoms)| {
-            let claim = claim.clone();
-            let route = Route::later(move |context, _| {
-                Some(ordering(context, &claim, atoms, next + 1, places))
-            });
-            Task::along(context.splitting(&condition), route)
-        });
-    let name = context.fresh_name();
-    Route::all(cases, move |[then, otherwise]| Step::cases(&name, &condition, then, otherwise))
 }

@@ -32,11 +32,12 @@ pub struct Task<'a> {
     /// The claim may well be false, though the goal is true.
     is_guess: bool,
     lemmas: Vec<Lemma>,
-    /// Each with the factor by which its effort is less than the task's.
-    routes: Option<Vec<(f64, Route<'a>)>>,
+    routes: Option<Routes<'a>>,
     proof: Option<Step>,
 }
 
+/// Each with the factor by which its effort is less than its task's.
+pub type Routes<'a> = Vec<(f64, Route<'a>)>;
 type Join<'a> = Box<dyn Fn(Vec<Step>) -> Step + Send + 'a>;
 type Opening<'a> = Box<dyn FnOnce(&Context<'a>, Means) -> Option<Route<'a>> + Send + 'a>;
 
@@ -66,21 +67,27 @@ impl<'a> Route<'a> {
         )
     }
 
-    fn advance(&mut self, context: &Context<'a>, claim: &Claim, effort: f64, means: Means) -> Option<Step> {
+    fn advance(
+        &mut self,
+        context: &Context<'a>,
+        claim: &Claim,
+        effort: f64,
+        means: Means,
+    ) -> Option<Step> {
         let (next, proof) = match std::mem::replace(self, Self::Closed) {
             Self::Closed => return None,
             Self::Done(step) => return Some(step),
             Self::Unopened(open) => {
                 *self = open(context, means)?;
- return self.advance(context, claim, effort, means);
+                return self.advance(context, claim, effort, means);
             }
             Self::Program(frame, goal, portfolio) => {
                 match portfolio.advance(effort, means.portfolios, means.budget) {
                     Some(identity) => {
                         let (multiplier, sum) =
                             frame.write(identity, &goal, context, means.budget)?;
-                        *self = super::routes::dividing(context, claim, &multiplier, sum);
- return self.advance(context, claim, effort, means);
+                        *self = super::multiplier::dividing(context, claim, &multiplier, sum);
+                        return self.advance(context, claim, effort, means);
                     }
                     None => (Self::Program(frame, goal, portfolio), None),
                 }
@@ -147,7 +154,9 @@ impl<'a> Task<'a> {
         let routes =
             self.routes.iter_mut().flatten().filter(|(delay, _)| effort / delay >= LEAST_EFFORT);
         let proof = routes
-            .filter_map(|(delay, route)| route.advance(&self.context, &self.claim, effort / *delay, means))
+            .filter_map(|(delay, route)| {
+                route.advance(&self.context, &self.claim, effort / *delay, means)
+            })
             .next()?;
         self.proof =
             Some(self.lemmas.iter().rfold(proof, |rest, lemma| lemma.before(rest, &self.claim)));

@@ -133,8 +133,7 @@ impl Frame {
         powers(constraints.chain([self.square(root)])).scaled(weight)
     }
 
-    /// The multiplier of the goal's numerator, with whole coefficients, and a quotient by it that
-    /// equals the goal.
+    /// The identity's multiplier, and the quotient by it that equals the goal's difference.
     pub fn write(
         &self,
         identity: &Identity,
