@@ -1,11 +1,13 @@
 # `make demo` and `make test` install what they lack into .tools: see docs/install.md.
 SHELL := bash
 TOOLS := $(CURDIR)/.tools
-# Lean comes last, because conda's build of it brings a `cc` of its own.
-export PATH := $(TOOLS)/bin:$(PATH):$(TOOLS)/lean/bin
-ifneq ($(wildcard $(TOOLS)/lean/bin/elan),)
+# Under elan, the demo's and the tests' projects take the library's Lean.
+export ELAN_TOOLCHAIN := $(shell cat lean-lib/lean-toolchain)
+ifeq ($(shell command -v lake),)
 export ELAN_HOME := $(TOOLS)/lean
 endif
+# Lean comes last, because conda's build of it brings a `cc` of its own.
+export PATH := $(TOOLS)/bin:$(PATH):$(TOOLS)/lean/bin
 
 # Building, testing and linting share one profile, so that dependencies are compiled once.
 CARGO_FLAGS := --release --locked --workspace $(if $(FEATURES),--features tiller/$(FEATURES))
@@ -37,6 +39,7 @@ dist: build $(VSCODE)/tiller.vsix
 
 test-tools: lean python $(VSCODE)/tiller.vsix
 	@scripts/setup.sh nvim code-server chromium llama.cpp
+	cd lean-lib && lake build --quiet
 
 lint-tools: python $(VSCODE)/node_modules
 	@scripts/setup.sh m4 stylua selene actionlint

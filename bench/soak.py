@@ -18,7 +18,7 @@ from typing import Any
 import psutil
 
 from lean_project import Project
-from lsp_client import AUTOMATIC, INVOKED, PATIENCE, Buffer, Client
+from lsp_client import AUTOMATIC, INVOKED, PATIENCE, Buffer, Client, eventually
 from processes import have_ended, workers_of
 from session import megabytes, percentile, scratch_project, server
 
@@ -155,7 +155,8 @@ def main() -> int:
             player.settle(PATIENCE)
             counts = player.counts
             counts["unanswered"] += len(player.pending)
-        time.sleep(1)
+        with suppress(AssertionError):
+            eventually(lambda: have_ended(list(player.workers)), 10)
         left = sum(not have_ended([worker]) for worker in player.workers)
         judged = project.lean("import Tiller\n" + "".join(player.proved).replace("\r", ""))
     print(judged.stdout, end="", file=sys.stderr)

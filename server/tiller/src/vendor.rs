@@ -80,14 +80,15 @@ fn plan(
 /// Does nothing to a project that gets the library in another way.
 fn require(project: &Project) -> anyhow::Result<()> {
     let (root, folder) = (&project.root, project.root.join(FOLDER));
-    let mut rewrites = Vec::from_iter(match root.join("lakefile.lean") {
-        path if path.exists() => plan(path, |text| Ok(lakefile::lean_requiring(text)))?,
-        _ => plan(root.join("lakefile.toml"), lakefile::toml_requiring)?,
-    });
+    let is_lean = root.join("lakefile.lean").exists();
+    let path = root.join(if is_lean { "lakefile.lean" } else { "lakefile.toml" });
+    let names_copy = fs::read_to_string(&path).is_ok_and(|text| text.contains(FOLDER));
+    let requiring = |text: &str| {
+        if is_lean { Ok(lakefile::lean_requiring(text)) } else { lakefile::toml_requiring(text) }
+    };
+    let mut rewrites = Vec::from_iter(plan(path, requiring)?);
     if !has_copy(project) {
-        if project.requires_tiller()
-            && !fs::read_to_string(root.join("lake-manifest.json"))?.contains(FOLDER)
-        {
+        if !names_copy && (rewrites.is_empty() || project.requires_tiller()) {
             return Ok(());
         }
         let is_free = fs::read_dir(&folder).map_or(true, |mut entries| entries.next().is_none());
