@@ -44,7 +44,8 @@ impl<'a> Commands<'a> {
     /// A hash of the code that decides the goal at `site`, up to and including the site's own.
     fn context(&self, site: &Site) -> Option<u64> {
         let is_before = |token: &Token| token.start < site.range().end;
-        let (above, own) = self.0[..self.0.partition_point(|(_, own)| is_before(&own[0]))].last()?;
+        let (above, own) =
+            self.0[..self.0.partition_point(|(_, own)| is_before(&own[0]))].last()?;
         Some(hashed(*above, &own[..own.partition_point(is_before)]))
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tiller_lean::{Project, lexer};
 use tiller_prover::{Method, Site};
 use tokio::sync::watch;
+use tokio::time::{Instant, timeout_at};
 use tokio_util::task::AbortOnDropHandle;
 use tower_lsp_server::gen_lsp_types::*;
 
@@ -14,7 +15,7 @@ use crate::lsp::document::{Document, Snapshot};
 use crate::lsp::proving;
 use crate::lsp::session::Session;
 
-/// How long the list waits for Lean's word on the goal.
+/// How long after the request the list stops waiting for Lean's word on the goal.
 const PATIENCE: Duration = Duration::from_millis(20);
 
 /// Lean's word, once it comes, on whether the goal at a site of the present text is an inequality.
@@ -61,6 +62,7 @@ pub async fn handle(
     session: &Session,
     params: CodeActionParams,
 ) -> Option<Vec<CodeActionResponse>> {
+    let deadline = Instant::now() + PATIENCE;
     let CodeActionParams { text_document, range, context, .. } = params;
     let kinds = [CodeActionKind::QuickFix, CodeActionKind::Empty];
     if context.only.is_some_and(|only| !kinds.iter().any(|kind| only.contains(kind))) {
@@ -75,7 +77,7 @@ pub async fn handle(
         return None;
     }
     let mut verdict = ask_lean(session, &document, &now, &site);
-    tokio::time::timeout(PATIENCE, verdict.wait_for(Option::is_some)).await.ok();
+    timeout_at(deadline, verdict.wait_for(Option::is_some)).await.ok();
     let fits = verdict.borrow().unwrap_or_else(|| looks_like_inequality(&now.text, &site));
     let has_library =
         || Project::find(&document.path).is_some_and(|project| project.requires_tiller());
