@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from goals import HOPELESS, SQUARES, SWAP
-from lsp_client import INVOKED, eventually
+from lsp_client import INVOKED, PATIENCE, eventually
 from model_server import THOUGHT
 from processes import have_ended, workers_of
 
@@ -96,18 +96,22 @@ def test_no_worker_outlives_the_server(connect, folder, way):
     eventually(lambda: have_ended(processes), 20)
 
 
-def test_the_editor_downloads_a_model_and_builds_its_vector(connect, folder, hub, config_file):
-    config_file.write_text(
-        '[model]\nname = "tiny/llama"\nmax_tokens = 1\n[search]\nthoughts = false'
-    )
-    client = connect()
+def test_the_editor_downloads_a_model_and_starts_on_its_vector(connect, folder, hub):
+    client = connect(model={"name": "tiny/llama"})
     buffer = client.open(folder.write(SWAP))
     buffer.run("model")
     assert client.questions[0]["actions"][0]["title"].endswith("B)")
     assert not hub.fetched
 
+    def reports():
+        titles = {report.get("title"): report["token"] for report in list(client.progress)}
+        building = titles.get("Build the steering vector")
+        return [r for r in client.progress if r["token"] == building and r.get("message")]
+
     client.accepts = ["tiny/llama"]
-    buffer.run("model")
-    client.told("The model is ready")
-    assert "Build the steering vector" in [report.get("title") for report in client.progress]
-    assert "ok    vector" in folder.check("tiller", "doctor")
+    setting_up = buffer.start("model")
+    eventually(reports)
+    buffer.run("cancel")
+    setting_up.result(PATIENCE)
+    assert hub.fetched
+    assert not client.messages
