@@ -9,7 +9,6 @@ import json
 import math
 import random
 import re
-import statistics
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -111,7 +110,9 @@ class Table:
         theorems = "".join(f"{self.theorem(i)} by\n  sorry\n" for i in indices)
         file = self.project.write(f"import Tiller\n{theorems}")
         config = self.project.write(f"[conjecturer]\n{settings}", "tiller.toml")
-        lines = self.project.prove("--config", config, "--source", source, "--write", file)
+        # Both sources end by themselves, so the scores do not depend on the machine's speed.
+        options = [f"--config={config}", f"--source={source}", "--timeout=600", "--write"]
+        lines = self.project.prove(*options, file)
         assert len(lines) == len(self.pairs), lines[-1]
         assert all(line["source"] == source for line in lines if line["status"] == "proved")
         text = file.read_text()
@@ -122,7 +123,6 @@ class Table:
         groups = [{i for i in indices if len(self.variables(i)) == n} for n in (3, 4, 5)]
         cells = [f"{len(proved & group)}/{len(group)}" for group in groups]
         cells.append(f"{len(proved) / len(indices):.0%}")
-        cells.append(f"{statistics.median(line['seconds'] for line in lines):.2f} s")
         print(f"| {title} | {' | '.join(cells)} |", flush=True)
         return proved
 
@@ -149,7 +149,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, ModelServer() as server:
         server.respond = guess
         table = Table(Project.requiring_library(Path(folder)), list(pairs.values()))
-        print("| Source | 3 variables | 4 | 5 | Proved | Median time |\n|---|---|---|---|---|---|")
+        print("| Source | 3 variables | 4 | 5 | Proved |\n|---|---|---|---|---|")
         table.row("Untrained", local("untrained"))
         chance = table.row("Random conjectures", f'model.server = "{server.url}"')
         table.row("Fine-tuned", local("fine-tuned"))
