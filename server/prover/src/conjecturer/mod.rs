@@ -93,6 +93,8 @@ impl Loaded {
     }
 }
 
+type Answer = (Outcome, Origin);
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Miss {
     #[error("the model source takes only a polynomial inequality of even degree")]
@@ -115,6 +117,18 @@ fn give_way() {
     }
 }
 
+/// The model's answer counts if it comes first, or if the numerical source leaves the problem open.
+async fn first_settled(
+    numerical: impl Future<Output = Answer>,
+    conjectured: impl Future<Output = Result<Answer, Miss>>,
+) -> Answer {
+    match select(pin!(numerical), pin!(conjectured)).await {
+        Either::Left((open @ (Outcome::Unknown(_), _), model)) => model.await.unwrap_or(open),
+        Either::Left((settled, _)) | Either::Right((Ok(settled), _)) => settled,
+        Either::Right((Err(_), numerical)) => numerical.await,
+    }
+}
+
 impl Prover {
     /// The answer of the source that is asked for, or else of whichever settles the problem first.
     pub(crate) async fn race(
@@ -123,9 +137,9 @@ impl Prover {
         only: Option<Origin>,
         deadline: Instant,
         report: Reporter<'_>,
-    ) -> Result<(Outcome, Origin), Miss> {
+    ) -> Result<Answer, Miss> {
         let solving = inequality::solve(problem, deadline, crate::cores());
-        let numerical = pin!(async { (solving.await, Origin::Numerical) });
+        let numerical = async { (solving.await, Origin::Numerical) };
         let crate::Settings { conjecturer: mut settings, model, .. } = self.settings();
         if only == Some(Origin::Model) {
             if !settings.model.is_set() {
@@ -136,19 +150,15 @@ impl Prover {
         if only == Some(Origin::Numerical) || !settings.model.is_set() {
             return Ok(numerical.await);
         }
-        let conjectured = pin!(async {
+        let conjectured = async {
             sleep_until(deadline.min(Instant::now() + HEAD_START)).await;
             let found = self.conjecture(problem, settings, deadline, give_way).await;
             if let Err(failure @ Miss::Failed(_)) = &found {
                 report(Progress::ModelFailed(failure.to_string()));
             }
             found
-        });
-        Ok(match select(numerical, conjectured).await {
-            Either::Left((open @ (Outcome::Unknown(_), _), model)) => model.await.unwrap_or(open),
-            Either::Left((settled, _)) | Either::Right((Ok(settled), _)) => settled,
-            Either::Right((Err(_), numerical)) => numerical.await,
-        })
+        };
+        Ok(first_settled(numerical, conjectured).await)
     }
 
     /// `prepare` runs first on the thread that does the work.
@@ -158,7 +168,7 @@ impl Prover {
         settings: Settings,
         deadline: Instant,
         prepare: fn(),
-    ) -> Result<(Outcome, Origin), Miss> {
+    ) -> Result<Answer, Miss> {
         let (problem, loaded) = (Arc::clone(problem), self.conjecturer.clone());
         let (sampling, refining) = (Stop::default(), Stop::default());
         let (enough, cancel) = (Arc::clone(&sampling.0), Arc::clone(&refining.0));
@@ -191,5 +201,38 @@ impl Prover {
             never = cut_short => never,
         };
         Ok((Outcome::Proved(found.expect("the conjecturer does not panic")?), Origin::Model))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tiller_sos::{Point, Reason};
+
+    use super::*;
+
+    /// Answers after so many turns of the runtime.
+    async fn after<T>(turns: u32, answer: T) -> T {
+        for _ in 0..turns {
+            tokio::task::yield_now().await;
+        }
+        answer
+    }
+
+    #[tokio::test]
+    async fn the_first_source_to_settle_the_problem_wins() {
+        let settled = Outcome::Counterexample(Point(Vec::new()));
+        let open = Outcome::Unknown(Reason::Cancelled);
+        let cases = [
+            ((1, &settled), (9, true), Origin::Numerical),
+            ((9, &settled), (1, true), Origin::Model),
+            ((9, &settled), (1, false), Origin::Numerical),
+            ((1, &open), (9, true), Origin::Model),
+            ((1, &open), (9, false), Origin::Numerical),
+        ];
+        for ((own_turns, outcome), (model_turns, succeeds), winner) in cases {
+            let numerical = after(own_turns, (outcome.clone(), Origin::Numerical));
+            let guess = succeeds.then(|| (settled.clone(), Origin::Model)).ok_or(Miss::Unsuited);
+            assert_eq!(first_settled(numerical, after(model_turns, guess)).await.1, winner);
+        }
     }
 }
