@@ -52,7 +52,7 @@ def synth(seed: int, count: int, first: int = 0) -> Iterator[dict[str, str]]:
 
 
 def unseen(seed: int, count: int) -> dict[Outline, dict[str, str]]:
-    """Pairs whose outline was not in training, and whose terms are not all squares as they stand."""
+    """Pairs whose outline was not in training, and whose terms are not all squares."""
     parts = [(SFT_STEPS * SFT_BATCH, 0), (GRPO_STEPS * GRPO_BATCH * GRPO_ROUNDS, GRPO_FIRST)]
     seen = {outline(pair["prompt"]) for part in parts for pair in synth(0, *part)}
     pairs = {}
