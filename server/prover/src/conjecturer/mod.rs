@@ -79,7 +79,9 @@ fn untuned(tactics: ModelSettings) -> ModelSettings {
 
 /// The model that was last asked for conjectures, with its settings.
 #[derive(Clone, Default)]
-pub(crate) struct Loaded(Arc<Mutex<Option<(ModelSettings, Arc<Engine>)>>>);
+pub(crate) struct Loaded(Arc<Mutex<Option<Configured>>>);
+
+type Configured = (ModelSettings, Arc<Engine>);
 
 impl Loaded {
     fn engine(&self, settings: ModelSettings) -> Result<Arc<Engine>, tiller_model::Error> {
