@@ -43,7 +43,7 @@ def main() -> None:
                 cells = (f"{percent(row[key]):25}" for key in ("thoughts", "accepted", "gain"))
                 print(f"{row['name']:9}{''.join(cells)}".rstrip(), flush=True)
     gain = rows[2]["gain"]
-    print(f"{percent(gain).strip()} more answers accepted by Lean when steered")
+    print(f"{percent(gain).strip()} change in the share that Lean accepts, when steered")
 
 
 if __name__ == "__main__":
