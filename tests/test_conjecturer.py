@@ -88,6 +88,17 @@ def test_training_that_is_killed_resumes_to_the_same_model(folder):
     assert (folder.root / "whole/training.safetensors").read_bytes() == whole
 
 
+def test_the_stages_give_the_same_model_in_one_command_or_two(folder):
+    shared = [*EASY, "--grpo-rate=0.001", "--grpo-batch=2", "--group=2"]
+    train(folder, "one", *TINY, *shared, "--sft-steps=5", "--grpo-steps=2")
+    train(folder, "first", *TINY, *shared, "--sft-steps=5", "--grpo-steps=0")
+    train(folder, "two", "--from=first", "--threads=1", *shared, "--sft-steps=0", "--grpo-steps=2")
+    one, first, two = (
+        (folder.root / run / "model.safetensors").read_bytes() for run in ["one", "first", "two"]
+    )
+    assert one == two != first
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
