@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use tiller_sos::problem::{Function, Statement};
+use tiller_sos::problem::{Carrier, Function, Statement};
 use tiller_sos::{Claim, Expr, Problem, Relation, Sign};
 
 use super::Writer;
@@ -55,15 +55,36 @@ fn has_atom(expr: &Expr) -> bool {
 type Application<'a> = (Function, &'a [Expr; 2], &'a str);
 
 impl<'a> Writer<'a> {
-    /// Whether an atom may be a cast, so that Lean needs to be told the type of each term.
-    fn may_cast(&self) -> bool {
-        let is_natural = |(claim, origin): &(Claim, Origin)| {
+    /// The atoms that are casts of natural numbers, which alone have a sign for no other reason.
+    fn naturals(&self) -> impl Iterator<Item = &Expr> {
+        let signs = self.facts.values().filter(|(claim, origin)| {
             let function = self.application(&claim.rhs).map(|(function, ..)| function);
             *origin == Origin::Definition
                 && claim.lhs.is(0)
                 && !matches!(function, Some(Function::Sqrt | Function::Abs))
-        };
-        !self.is_short || self.facts.values().any(is_natural)
+        });
+        signs.map(|(claim, _)| &claim.rhs)
+    }
+
+    /// Whether an atom may be a cast, so that Lean needs to be told the type of each term.
+    fn may_cast(&self) -> bool {
+        !self.is_short || self.naturals().next().is_some()
+    }
+
+    /// Brings a fact about natural numbers alone into a carrier that `grind` does not lift them to.
+    fn cast(&mut self, name: &str) {
+        let Some((claim, origin)) = self.facts.get(name) else { return };
+        let is_foreign =
+            |part: &Expr| matches!(part, Expr::Atom(..)) && self.naturals().all(|n| n != part);
+        let is_given = !matches!(origin, Origin::Stated(_));
+        if self.is_short
+            && is_given
+            && self.problem.carrier != Carrier::Integers
+            && has_atom(&claim.difference())
+            && !any(&claim.difference(), &is_foreign)
+        {
+            self.line(format!("have : {} := by norm_cast; try omega", self.proposition(claim)));
+        }
     }
 
     /// `expr` as the argument of a lemma.
@@ -117,7 +138,9 @@ impl<'a> Writer<'a> {
                 facts => writer.closer(is_plain && facts.len() == 1),
             };
             for name in &premise.facts {
-                tactic = writer.unfold(name)?.unwrap_or(tactic);
+                writer.cast(name);
+                let special = writer.unfold(name)?.filter(|_| premise.support.is_empty());
+                tactic = special.unwrap_or(tactic);
             }
             Some(vec![Tactic::line(tactic)])
         })
@@ -174,9 +197,10 @@ impl<'a> Writer<'a> {
                 Relation::Equal if is_square => (format!("{text}^2 = _"), "sq_sqrt"),
                 Relation::Equal => (format!("{text} = 0"), "sqrt_eq_zero'.mpr"),
                 Relation::Less => (format!("0 < {text}"), "sqrt_pos.mpr"),
-                _ => return Some(Some("exact Real.sqrt_nonneg _".to_owned())),
+                _ => (format!("0 ≤ {text}"), "sqrt_nonneg"),
             };
-            self.line(format!("have : {statement} := Real.{proof} {condition}"));
+            let argument = if is_conditional { &condition } else { "_" };
+            self.line(format!("have : {statement} := Real.{proof} {argument}"));
             return Some(None);
         }
         Some(Some(match (function, self.dialect) {

@@ -160,7 +160,7 @@ impl Writer<'_> {
             self.state_divisors(term)?;
         }
         let (sign, identity) = if self.has_field_simp() {
-            (self.by_positivity(&evidence.above)?, "field_simp <;> ring")
+            (self.by_positivity(&evidence.above)?, "field_simp; try ring")
         } else {
             (self.by_hints(&evidence.above)?, GROEBNER)
         };
