@@ -12,7 +12,6 @@ import time
 from lsp_client import Buffer
 from session import lemma, percentile, proved_lines, scratch_project, server
 
-
 # No single tactic closes these, so the answer comes only when all the quick ones have been tried.
 HARDER = [
     "(f : Nat → Nat) (h : ∀ n, f n < f (n + 1)) (n : Nat) : n ≤ f n",

@@ -36,7 +36,10 @@ function cursor(): TextDocumentPositionParams | undefined {
   return uri && { textDocument: { uri: uri.toString() }, position: { line, character } };
 }
 
-async function refreshGhostText({ textDocument, position }: TextDocumentPositionParams): Promise<void> {
+async function refreshGhostText({
+  textDocument,
+  position,
+}: TextDocumentPositionParams): Promise<void> {
   const now = cursor();
   const isStillThere =
     now?.textDocument.uri === textDocument.uri &&
