@@ -70,6 +70,11 @@ def complete_last(buffer: Buffer, goal: str) -> None:
     assert buffer.ghost_text(len(buffer.text) - 2)
 
 
+def revisit(buffer: Buffer, goal: str) -> None:
+    buffer.replace("Lemma", "A lemma")
+    complete_last(buffer, f"simp\n\n{goal}")
+
+
 def row(client: Client, name: str, work: Callable[[], object]) -> tuple[str, float, float]:
     return f"LSP {name}", seconds(work), megabytes(client.process.pid)
 
@@ -83,10 +88,7 @@ def in_a_long_file(project: Project, chance: random.Random, scale: int) -> Rows:
             "search, warm": lambda: prove_last(buffer, "search", lemma(chance, "c", "sorry")),
             "completion, warm": lambda: complete_last(buffer, lemma(chance, "d", "")),
             "code actions": lambda: buffer.actions(len(buffer.text) - 2),
-            "completion after an edit at the top": lambda: (
-                buffer.replace("Lemma", "A lemma"),
-                complete_last(buffer, "simp\n\n" + lemma(chance, "e", "")),
-            ),
+            "completion after an edit at the top": lambda: revisit(buffer, lemma(chance, "e", "")),
         }
         for name, work in works.items():
             yield row(client, f"{name}, by lines", work)
