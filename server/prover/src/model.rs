@@ -1,7 +1,7 @@
 //! The configured model: loaded at its first use, and asked on a thread of its own.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use futures::Stream;
 use tiller_model::{Engine, Proposal, Request, Settings};
@@ -21,7 +21,7 @@ impl Drop for Stop {
 
 pub struct Model {
     settings: Settings,
-    engine: OnceLock<Result<Engine, String>>,
+    engine: Mutex<Option<Arc<Engine>>>,
 }
 
 /// A whole proof is also worth each of its prefixes, the longest first.
@@ -41,11 +41,19 @@ fn candidates(proposal: Proposal) -> Vec<Candidate> {
 
 impl Model {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, engine: OnceLock::new() }
+        Self { settings, engine: Mutex::default() }
     }
 
     pub fn is_set(&self) -> bool {
         self.settings.is_set()
+    }
+
+    /// A failure is not kept: the user may mend its cause before the next request.
+    fn engine(&self) -> Result<Arc<Engine>, tiller_model::Error> {
+        let mut loaded = self.engine.lock().unwrap();
+        let engine =
+            loaded.clone().map_or_else(|| Engine::load(&self.settings).map(Arc::new), Ok)?;
+        Ok(Arc::clone(loaded.insert(engine)))
     }
 
     /// Each sample's candidates as the model ends it, then an error if there was one.
@@ -57,14 +65,10 @@ impl Model {
         let (model, stop) = (Arc::clone(self), Stop::default());
         let stopped = Arc::clone(&stop.0);
         tokio::task::spawn_blocking(move || {
-            let load = || Engine::load(&model.settings).map_err(|error| error.to_string());
-            let result =
-                model.engine.get_or_init(load).as_ref().map_err(String::clone).and_then(|engine| {
-                    let mut emit = |proposal| drop(sender.send(Ok(candidates(proposal))));
-                    engine.propose(&request, &stopped, &mut emit).map_err(|error| error.to_string())
-                });
-            if let Err(message) = result {
-                sender.send(Err(message)).ok();
+            let mut emit = |proposal| drop(sender.send(Ok(candidates(proposal))));
+            let result = model.engine().and_then(|e| e.propose(&request, &stopped, &mut emit));
+            if let Err(error) = result {
+                sender.send(Err(error.to_string())).ok();
             }
         });
         futures::stream::poll_fn(move |context| {
