@@ -87,6 +87,15 @@ impl Candidate {
                         _ => return Ok(trial),
                     }
                 }
+                // Where `ring` fails it runs `ring_nf`, and leaves a message in the user's file.
+                Trial::Advanced { states }
+                    if !states.is_empty() && matches!(&**tactic, "ring" | "abel") =>
+                {
+                    return Ok(Trial::Failed {
+                        message: "it does not close the goal".to_owned(),
+                        offset: None,
+                    });
+                }
                 trial => return Ok(trial),
             };
         }
@@ -98,7 +107,7 @@ pub struct Scope(Vec<String>);
 
 impl Scope {
     const CALL: &str = "llm_ineq 0";
-    const OPTIONAL: [&str; 13] = [
+    const OPTIONAL: [&str; 16] = [
         Self::CALL,
         "grind",
         "ring",
@@ -111,6 +120,9 @@ impl Scope {
         "tauto",
         "field_simp",
         "gcongr",
+        "fun_prop",
+        "abel",
+        "group",
         "interval_cases n",
     ];
 
