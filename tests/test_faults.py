@@ -43,7 +43,9 @@ def test_a_hung_worker_is_killed(folder, client):
 
 def test_a_worker_that_outgrows_its_memory_is_stopped(folder, config_file):
     config_file.write_text("[lean]\nmemory_mb = 900\n")
-    glutton = "run_cmd do\n  let mut all := #[]\n  repeat all := all.push (2 ^ (4000000 + all.size))\n"
+    glutton = (
+        "run_cmd do\n  let mut all := #[]\n  repeat all := all.push (2 ^ (4000000 + all.size))\n"
+    )
     greedy = folder.write(f"import Lean\n\n{glutton}\n{SWAP}", "Greedy.lean")
     stopped, proved = folder.prove("--timeout", "0.5", greedy) + folder.prove(folder.write(SWAP))
     assert "more than 900 MB" in stopped["message"]

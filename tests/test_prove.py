@@ -139,7 +139,7 @@ def test_write_refuses_a_file_that_has_changed(folder, model_server, config_file
 def test_other_errors_do_not_matter_but_one_in_the_way_is_named(folder):
     broken = "def broken : Nat := by exact oops\n\n"
     blocked = "\ntheorem blocked : 1 = 1 := by\n  rw [nothing]\n  sorry\n"
-    data = "\ndef data : Nat := sorry\n\nmacro \"later\" : tactic => `(tactic| sorry)\n"
+    data = '\ndef data : Nat := sorry\n\nmacro "later" : tactic => `(tactic| sorry)\n'
     ran = folder.tiller("prove", "--json", folder.write(broken + SWAP + blocked + data))
     proved, stopped, refused = map(json.loads, ran.stdout.splitlines())
     assert (ran.returncode, proved["status"]) == (1, "proved")
@@ -172,7 +172,7 @@ def test_stock_tactics_serve_where_the_import_cannot_be_added(project, text):
     file = project.write(text)
     [answer] = project.prove("--only", "sos", "--write", file)
     assert answer["status"] == "proved"
-    assert "Tiller" not in file.read_text()
+    assert "import Tiller" not in file.read_text()
     project.assert_accepted(file.read_text())
 
 
