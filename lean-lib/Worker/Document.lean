@@ -138,7 +138,8 @@ where
     let (step, steps) := match steps[index]? with
       | none => (fresh, steps.push fresh)
       | some old =>
-        if old.stx.eqWithInfo fresh.stx then
+        -- A command that has only moved leaves the same declarations behind.
+        if old.stx.structEq fresh.stx then
           let step := { fresh with latest := old.latest, after := old.after, whole := old.whole }
           (step, steps.set! index step)
         else

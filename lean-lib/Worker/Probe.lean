@@ -106,7 +106,8 @@ private def observe (tactic : Syntax) : TacticM (Array Expr) := do
   evalTactic tactic
   let terms ← assignments goals
   let isOwn (id : FVarId) := (context.find? id).any (·.isAuxDecl)
-  if terms.any (·.hasAnyFVar isOwn) then
+  -- `find?` visits a shared subterm once, as `hasAnyFVar` does not.
+  if terms.any fun term => (term.find? fun e => e.isFVar && isOwn e.fvarId!).isSome then
     throwErrorAt tactic "the proof cites the declaration that it is part of"
   return terms
 

@@ -31,6 +31,10 @@ impl Error {
             && !matches!(self, Self::Lean(Stopped(_) | Refused(_)))
     }
 
+    pub(crate) fn is_stop(&self) -> bool {
+        matches!(self, Self::Lean(tiller_lean::Error::Stopped(_)))
+    }
+
     /// Whether Lean gave the goal, and tiller declined it.
     pub fn is_refusal(&self) -> bool {
         matches!(self, Self::NotAProposition | Self::NotAnInequality(_) | Self::PastLimit(_))

@@ -148,7 +148,12 @@ impl Prover {
         report: &(dyn Fn(Progress) + Sync),
     ) -> Report {
         report(Progress::Elaborating);
-        let (name, place) = self.open(source, site, false).await;
+        let (mut name, mut place) = self.open(source, site, false).await;
+        // What stopped the worker may have been an earlier goal's work.
+        if place.as_ref().is_err_and(Error::is_stop) {
+            (name, place) = self.open(source, site, false).await;
+        }
+        let restarts = if place.is_ok() { RESTARTS } else { 0 };
         let start = Instant::now();
         let timeout =
             task.timeout.unwrap_or(Duration::from_secs(self.settings().search.timeout.into()));
@@ -159,8 +164,8 @@ impl Prover {
         };
         let mut outcome = settle(place).await;
         // Some tactics end Lean itself, as by asking for 2 ^ 2 ^ 100. A new worker goes on without them.
-        for _ in 0..RESTARTS {
-            if matches!(outcome, Err(Error::Lean(tiller_lean::Error::Stopped(_))))
+        for _ in 0..restarts {
+            if outcome.as_ref().is_err_and(Error::is_stop)
                 && let Ok((_, place)) =
                     timeout_at(deadline.propose, self.open(source, site, false)).await
             {
