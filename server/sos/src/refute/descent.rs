@@ -175,7 +175,7 @@ impl Landscape {
                 best = best.filter(|(least, _)| *least < score).or(Some((score, point)));
             }
             let (mut score, mut point) = best?;
-            if self.starts % 2 == 0 && !self.variables.is_empty() {
+            if self.starts.is_multiple_of(2) && !self.variables.is_empty() {
                 score = self.descend(&mut point, score, budget);
             }
             if score.violation == 0.0 {
