@@ -97,7 +97,19 @@ def rate(name: str, requests: list[tuple[int, float]]) -> float:
 
 def plain_ratios(model: Path, threads: str) -> None:
     ours = json.loads(tiller("model", "--model", model, "time"))
-    command = ["llama-bench", "-m", model, "-t", threads, "-fa", "0,1", "-r", "1", "-o", "json"]
+    command = [
+        "llama-bench",
+        "-m",
+        str(model),
+        "-t",
+        threads,
+        "-fa",
+        "0,1",
+        "-r",
+        "1",
+        "-o",
+        "json",
+    ]
     for name, flags in ("prefill", "-p 512 -n 0"), ("decode", "-p 0 -n 16 -d 128"):
         theirs = max(run["avg_ts"] for run in json.loads(output(*command, *flags.split())))
         print(f"  {name}: {ours[name] / theirs:.2f}x, {ours[name]:.0f} to {theirs:.0f} tokens/s")
