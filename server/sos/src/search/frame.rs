@@ -122,13 +122,24 @@ impl Frame {
         self
     }
 
+    /// What each variable equals, written so that its sign is evident if it has one.
+    fn with_signs(&self) -> Vec<Expr> {
+        let mut variables = self.variables.clone();
+        for (constraint, proof) in self.system.constraints.iter().zip(&self.proofs) {
+            if let Some(v) = constraint.poly.as_variable() {
+                variables[v] = proof.clone();
+            }
+        }
+        variables
+    }
+
     /// Takes the powers of signed variables that divide the target out of it.
     pub fn without_common_factor(mut self) -> Self {
         let signed = self.system.signed_variables(self.system.strict);
         let common = self.system.target.common_monomial();
         let common = Monomial::from_powers(common.powers().filter(|(v, _)| signed >> v & 1 == 1));
         self.system.target = self.system.target.map_monomials(|m| m.over(&common));
-        self.factor = self.factor.times(&Expr::of_monomial(&common, &self.variables));
+        self.factor = self.factor.times(&Expr::of_monomial(&common, &self.with_signs()));
         self
     }
 
@@ -161,7 +172,7 @@ impl Frame {
         let known =
             || self.system.constraints.iter().position(|c| c.strict && c.poly == poly.primitive());
         is_positive(poly, signed, positive)
-            .then(|| Expr::of_poly(poly, &self.variables))
+            .then(|| Expr::of_poly(poly, &self.with_signs()))
             .or_else(|| Some(self.proofs[known()?].scaled(&poly.content())))
     }
 }

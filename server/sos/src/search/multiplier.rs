@@ -16,12 +16,16 @@ pub fn dividing<'a>(
 ) -> Route<'a> {
     let is_absurd = claim.relation == Relation::Less && claim.difference().is(0);
     let step = if is_absurd { Step::Absurd(sum) } else { Step::Sum(sum) };
-    if context.scope.sign(multiplier) == Sign::POSITIVE {
-        return Route::Done(step);
-    }
-    // The multiplier is a sum of powers, so where it vanishes their bases do.
     let (name, vanishes) =
         (context.fresh_name(), Claim::about(multiplier.clone(), Relation::Equal));
+    // The multiplier's terms may cancel, where the facts leave it no room.
+    let value = context.scope.evaluate(multiplier).ok();
+    let cancels = value.as_ref().is_some_and(|value| value.numerator.is_zero());
+    if value.is_some_and(|value| value.sign == Sign::POSITIVE) {
+        return Route::Done(if cancels { Step::Absurd(multiplier.clone()) } else { step });
+    }
+    let step = if cancels { Step::Absurd(Expr::Fact(name.clone())) } else { step };
+    // The multiplier is a sum of powers, so where it vanishes their bases do.
     let mut there = context.assuming(&vanishes);
     let mut zeros = Vec::new();
     let bases =

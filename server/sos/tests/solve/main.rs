@@ -109,6 +109,13 @@ fn factors_in_unrelated_variables_are_compared_one_by_one() {
 }
 
 #[test]
+fn hypotheses_may_leave_little_room() {
+    proof("x^2 ≤ x ⊢ 0 ≤ x");
+    proof("x^2 + y^2 ≤ 0 ⊢ x = y");
+    proof("x^2 + 1 ≤ x ⊢ x^3 ≤ 5");
+}
+
+#[test]
 fn clutter_is_left_out() {
     let clutter = joined(80, "; ", |i| format!("y{i}^3 + a ≤ y{}*y{i}", i + 1));
     let text = format!("{clutter}; 0 < z^1000; 1 ≤ a; a ≤ b ⊢ a ≤ b^2");
