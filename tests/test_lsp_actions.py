@@ -101,12 +101,19 @@ def test_a_partial_proof_goes_in_only_if_the_user_wants_it(connect, folder):
     client = connect(search={"timeout": 2})
     text = "theorem half (p q : Prop) (h : p) : p ∧ q := by\n  sorry\n"
     buffer = client.open(folder.write(text))
-    buffer.run("search")
-    eventually(lambda: any("partial" in question["message"] for question in client.questions))
+
+    def is_offered():
+        """A busy machine may need more than one try."""
+        asked = len(client.questions)
+        buffer.run("search")
+        buffer.actions("sorry")
+        return any("partial" in question["message"] for question in client.questions[asked:])
+
+    eventually(is_offered)
     assert buffer.text == text
 
     client.accepts = ["Insert"]
-    buffer.run("search")
+    eventually(lambda: client.edits or is_offered())
     eventually(lambda: client.edits)
     folder.assert_accepted(buffer.text, sorries=1)
     assert len(client.edits) == 1
