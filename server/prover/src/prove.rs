@@ -15,7 +15,7 @@ use crate::place::{Draft, Named, Place, Proof, Rejection};
 use crate::{Error, Prover, Site, search};
 
 /// The final recheck may run past the timeout by this share of it.
-const OVERTIME: f32 = 0.18;
+const OVERTIME: f32 = 0.15;
 const RESTARTS: usize = 3;
 /// How long search runs alone on a goal that is no plain inequality.
 const HEAD_START: Duration = Duration::from_millis(800);
@@ -238,7 +238,11 @@ impl Prover {
         report(Progress::Solving);
         let only = if let Method::CertificateFrom(origin) = method { Some(origin) } else { None };
         let found = Certificates::find(self, place, only, deadline.propose, report);
-        let certificates = match found.await? {
+        // One step of the solver on a large program can outlast its deadline.
+        let Ok(found) = timeout_at(deadline.recheck, found).await else {
+            return Ok(Outcome::unknown("out of time, with no certificate"));
+        };
+        let certificates = match found? {
             Ok(certificates) => certificates,
             Err(outcome) => return Ok(outcome),
         };
