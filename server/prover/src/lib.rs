@@ -38,7 +38,7 @@ pub use tiller_lean::{Edit, Source};
 pub struct Prover {
     pool: tiller_lean::Pool,
     configured: Mutex<(Settings, Arc<model::Model>)>,
-    conjecturer: conjecturer::Loaded,
+    conjecturer: model::Loaded,
 }
 
 impl Prover {

@@ -1,7 +1,7 @@
 //! The configured model: loaded at its first use, and asked on a thread of its own.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use futures::Stream;
 use tiller_model::{Engine, Proposal, Request, Settings};
@@ -19,9 +19,28 @@ impl Drop for Stop {
     }
 }
 
+/// The engine that was last asked for, with its settings.
+#[derive(Clone, Default)]
+pub struct Loaded(Arc<Mutex<Option<Configured>>>);
+
+type Configured = (Settings, Arc<Engine>);
+
+impl Loaded {
+    /// A failure is not kept: the user may mend its cause before the next request.
+    pub fn engine(&self, settings: &Settings) -> Result<Arc<Engine>, tiller_model::Error> {
+        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let engine = match last.take().filter(|(old, _)| old == settings) {
+            Some((_, engine)) => engine,
+            None => Arc::new(Engine::load(settings)?),
+        };
+        *last = Some((settings.clone(), Arc::clone(&engine)));
+        Ok(engine)
+    }
+}
+
 pub struct Model {
     settings: Settings,
-    engine: Mutex<Option<Arc<Engine>>>,
+    loaded: Loaded,
 }
 
 /// A whole proof is also worth each of its prefixes, the longest first.
@@ -41,19 +60,11 @@ fn candidates(proposal: Proposal) -> Vec<Candidate> {
 
 impl Model {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, engine: Mutex::default() }
+        Self { settings, loaded: Loaded::default() }
     }
 
     pub fn is_set(&self) -> bool {
         self.settings.is_set()
-    }
-
-    /// A failure is not kept: the user may mend its cause before the next request.
-    fn engine(&self) -> Result<Arc<Engine>, tiller_model::Error> {
-        let mut loaded = self.engine.lock().unwrap();
-        let engine =
-            loaded.clone().map_or_else(|| Engine::load(&self.settings).map(Arc::new), Ok)?;
-        Ok(Arc::clone(loaded.insert(engine)))
     }
 
     /// Each sample's candidates as the model ends it, then an error if there was one.
@@ -66,7 +77,10 @@ impl Model {
         let stopped = Arc::clone(&stop.0);
         tokio::task::spawn_blocking(move || {
             let mut emit = |proposal| drop(sender.send(Ok(candidates(proposal))));
-            let result = model.engine().and_then(|e| e.propose(&request, &stopped, &mut emit));
+            let result = model
+                .loaded
+                .engine(&model.settings)
+                .and_then(|e| e.propose(&request, &stopped, &mut emit));
             if let Err(error) = result {
                 sender.send(Err(error.to_string())).ok();
             }

@@ -3,12 +3,12 @@
 mod training;
 
 use std::pin::pin;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::{Either, select};
 use serde::{Deserialize, Serialize};
-use tiller_model::{Engine, Request, Settings as ModelSettings};
+use tiller_model::{Request, Settings as ModelSettings};
 use tiller_sos::synth::{self, Conjecture, Goal, Refinement};
 use tiller_sos::{Budget, Outcome, Problem};
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
@@ -74,24 +74,6 @@ fn untuned(tactics: ModelSettings) -> ModelSettings {
         key_variable,
         timeout,
         ..<_>::default()
-    }
-}
-
-/// The model that was last asked for conjectures, with its settings.
-#[derive(Clone, Default)]
-pub(crate) struct Loaded(Arc<Mutex<Option<Configured>>>);
-
-type Configured = (ModelSettings, Arc<Engine>);
-
-impl Loaded {
-    fn engine(&self, settings: ModelSettings) -> Result<Arc<Engine>, tiller_model::Error> {
-        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let engine = match last.take().filter(|(old, _)| *old == settings) {
-            Some((_, engine)) => engine,
-            None => Arc::new(Engine::load(&settings)?),
-        };
-        *last = Some((settings, Arc::clone(&engine)));
-        Ok(engine)
     }
 }
 
@@ -179,7 +161,7 @@ impl Prover {
             let Settings { model, samples, best, refinements } = settings;
             let request = Request { goal: goal.target.to_string(), samples, ..Request::default() };
             let mut conjectures = Vec::new();
-            loaded.engine(for_conjectures(model))?.propose(&request, &enough, &mut |answer| {
+            loaded.engine(&for_conjectures(model))?.propose(&request, &enough, &mut |answer| {
                 conjectures.extend(Conjecture::read(&answer.tactic));
             })?;
             let budget = Budget { deadline: deadline.into_std(), cancel, threads: 1 };
