@@ -29,17 +29,15 @@ where
     if seen.contains name then seen
     else (auxiliary? name).elim (seen.insert name) (·.foldConsts (seen.insert name) visit)
 
-private instance : MonadEnv (StateM Environment) := ⟨get, modify⟩
-
 /-- The environment in which `name` has its real proof, if one of `steps` skipped that. -/
-private def unskipped? (steps : Array Step) (name : Name) (cancel : IO.CancelToken) :
+private def unskipped? (visit : Visit) (steps : Array Step) (name : Name) :
     IO (Option Environment) := do
   let some owner := steps.findRev? fun step => !(step.before.env.setExporting false).contains name
     | return none
-  (withoutProof? owner.stx).mapM fun _ => owner.wholeEnv cancel
+  owner.parsed.skipped?.mapM fun _ => visit.wholeEnv owner
 
 /-- The axioms behind `name`. Skipped proofs are elaborated as they are met. -/
-partial def axiomsOf (steps : Array Step) (cancel : IO.CancelToken) (env : Environment)
+partial def axiomsOf (visit : Visit) (steps : Array Step) (env : Environment)
     (name : Name) : StateRefT (NameMap NameSet) IO NameSet := do
   if let some known := (← get).find? name then return known
   -- An inductive type and its constructors mention each other.
@@ -47,16 +45,16 @@ partial def axiomsOf (steps : Array Step) (cancel : IO.CancelToken) (env : Envir
   let mut env := env.setExporting false
   let mut axioms : NameSet := {}
   if env.isImportedConst name then
-    axioms := .ofArray ((collectAxioms name : StateM Environment _).run' env).run
+    axioms := .ofArray (Compat.importedAxioms env name)
   else
     if (env.find? name >>= (·.value? (allowOpaque := true))).any (·.hasSorry) then
-      env := ((← unskipped? steps name cancel).getD env).setExporting false
+      env := ((← unskipped? visit steps name).getD env).setExporting false
     match env.find? name with
     | none => axioms := axioms.insert ``sorryAx
     | some info =>
       if info matches .axiomInfo _ then axioms := axioms.insert name
       for used in info.getUsedConstantsAsSet do
-        axioms := axioms ++ (← axiomsOf steps cancel env used)
+        axioms := axioms ++ (← axiomsOf visit steps env used)
   modify (·.insert name axioms)
   return axioms
 

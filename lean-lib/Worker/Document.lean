@@ -1,166 +1,175 @@
-import Worker.Header
+import Worker.Cache
+import Worker.Job
+import Worker.Replay
 
 /-!
-Takes Lean through a text, command by command, and keeps what the next text can reuse.
-
-On the way to a goal, the tactic proofs of earlier theorems are skipped: only their statements
-matter, until a proof cites them (see `Worker.Axioms`).
+Takes Lean through a text, command by command. All that it keeps is filed under a hash of what it
+was made from, so requests about different versions of a file can run side by side, with no lock.
 -/
 
-open Lean Elab Language
+open Lean Elab
 
 namespace Tiller.Worker
 
-/-- A message of severity "error", at a byte offset. -/
-structure Fault where
-  offset : Nat
-  message : String
-  deriving ToJson
-
-/-- One command, and the state that it starts from. -/
-structure Step where
-  input : Parser.InputContext
-  stx : Syntax
-  /-- The parser's state after the command. -/
-  parser : Parser.ModuleParserState
-  syntaxErrors : MessageLog
-  before : Command.State
-  /-- The latest elaboration from `before`, whose unchanged statement and tactics Lean reuses. -/
-  latest : IO.Ref (Option (SyntaxGuarded (SnapshotTask DynamicSnapshot)))
-  /-- The state after the command, with its proof skipped. -/
-  after : IO.Ref (Option Command.State)
-  /-- The environment after the command as it is written. -/
-  whole : IO.Ref (Option Environment)
-
-def Step.faults (step : Step) (messages : MessageLog) : IO (Array Fault) :=
-  messages.toArray.filter (·.severity == .error) |>.mapM fun message => do
-    let offset := (step.input.fileMap.ofPosition message.pos).byteIdx
-    return { offset, message := ← message.data.toString }
-
-/-- Elaborates `stx`, the step's command or a variant of it, and gives its messages. -/
-def Step.elaborate (step : Step) (stx : Syntax) (cancel : IO.CancelToken) :
-    IO (Command.State × MessageLog) := do
-  let promise ← IO.Promise.new
-  let snapshot : SnapshotTask DynamicSnapshot :=
-    { stx? := none, cancelTk? := none, task := promise.resultD default }
-  -- A later elaboration cancels this one's token as it drops the snapshot, so that is not `cancel`.
-  let own ← IO.CancelToken.new
-  cancel.onSet own.set
-  let state ← IO.mkRef { step.before with messages := {}, snapshotTasks := #[] }
-  let context : Command.Context := {
-    fileName := step.input.fileName, fileMap := step.input.fileMap, ref := stx
-    cmdPos := step.stx.getPos?.getD 0, cancelTk? := own
-    snap? := some { old? := ← step.latest.swap none, new := promise } }
-  let quotation := (step.stx.getSubstring? false false).map (hash ·.toString)
-  let action := withLogging <| Command.withInitQuotContext quotation <| Command.elabCommand stx
-  discard <| IO.FS.withIsolatedStreams <| EIO.toBaseIO (action context state)
-  promise.resolve default
-  if ← cancel.isSet then throw <| .userError "cancelled"
-  step.latest.set (some ⟨stx, snapshot⟩)
-  let state ← state.get
-  let tasks := state.snapshotTasks.push (snapshot.map (sync := true) toSnapshotTree)
-  let reported := (SnapshotTree.mk { diagnostics := .empty } tasks).getAll
-  return (state, reported.foldl (· ++ ·.diagnostics.msgLog) (step.syntaxErrors ++ state.messages))
-
-private def queries : List String :=
-  ["#eval", "#eval!", "#guard", "#check", "#print", "#reduce", "#synth", "#lint"]
-
-/-- Whether the command leaves nothing behind for later ones. -/
-private partial def isInert (stx : Syntax) : Bool :=
-  if stx.isOfKind ``Parser.Command.in then isInert stx[2]
-  else stx[1].isOfKind ``Parser.Command.example || queries.contains stx[0].getAtomVal
-
-/-- The theorem with `sorry` for its tactic proof. Proofs that declare names of their own stay. -/
-partial def withoutProof? (stx : Syntax) : Option Syntax := do
-  if stx.isOfKind ``Parser.Command.in then return stx.setArg 2 (← withoutProof? stx[2])
-  let declaration := stx[1]
-  guard <| declaration.getNumArgs == 4 && ["theorem", "lemma"].contains declaration[0].getAtomVal
-  let has (kind : Name) := (declaration[3].find? (·.isOfKind kind)).isSome
-  guard <| has ``Parser.Term.byTactic && !has ``Parser.Term.letRecDecl
-  let skipped := Unhygienic.run `(Parser.Command.declValSimple| := sorry)
-  return stx.setArg 1 (declaration.setArg 3 skipped)
-
-private def remember (cell : IO.Ref (Option α)) (compute : IO α) : IO α := do
-  if let some value ← cell.get then return value
-  let value ← compute
-  cell.set value
-  return value
-
-def Step.passOver (step : Step) (cancel : IO.CancelToken) : IO Command.State :=
-  remember step.after do
-    if isInert step.stx then return step.before
-    (·.1) <$> step.elaborate ((withoutProof? step.stx).getD step.stx) cancel
-
-def Step.wholeEnv (step : Step) (cancel : IO.CancelToken) : IO Environment :=
-  remember step.whole <| (·.1.env) <$> step.elaborate step.stx cancel
-
-def Step.parse (input : Parser.InputContext) (parser : Parser.ModuleParserState)
-    (before : Command.State) : IO Step := do
-  let scope := before.scopes.head!
-  let (stx, parser, syntaxErrors) := Parser.parseCommand input
-    { env := before.env, options := scope.opts, currNamespace := scope.currNamespace
-      openDecls := scope.openDecls } parser {}
-  return { input, stx, parser, syntaxErrors, before
-           latest := ← IO.mkRef none, after := ← IO.mkRef none, whole := ← IO.mkRef none }
-
-/-- The commands met so far. The first `known` are those of `text`; the rest may be. -/
 structure Document where
-  text : String := ""
-  steps : Array Step := #[]
-  known : Nat := 0
+  path : String
+  initial : Command.State
+  /-- By the notation in force and the first lines, each with a hash of all lines that were read. -/
+  parsed : Cache (List (Parsed × UInt64))
+  /-- The state after a command with its proof skipped, by the `history` after it. -/
+  states : Cache Command.State
+  passing : SharedJobs Command.State
+  /-- By fingerprint. -/
+  statements : Cache TheoremVal
+  /-- The environment after a command as it is written. -/
+  wholes : Cache Environment
+  proving : SharedJobs Environment
+  /-- By the `history` before the command. -/
+  latest : Cache Compat.Reusable
 
-/-- The commands of `text`, up to and including the one that holds `offset`. -/
-def reach (imported : Imported) (text : String) (offset : Nat) (cancel : IO.CancelToken) :
-    StateRefT Document IO (Array Step) := do
-  let input := Parser.mkInputContext text imported.path (normalizeLineEndings := false)
-  modify fun document =>
-    let edited := document.text.firstDiffPos text
-    -- The parser looks ahead, so an edit can change how the two commands before it are read.
-    let known := if document.text == text then document.known
-      else (document.steps.takeWhile (·.parser.pos < edited)).size - 2
-    { document with text, known := min known document.known }
-  let mut parser := (← Parser.parseHeader input).2.1
-  let mut state := imported.state
-  let mut reached := #[]
-  repeat
-    let step ← stepAt reached.size input parser state
-    reached := reached.push step
-    if offset < step.parser.pos.byteIdx || Parser.isTerminalCommand step.stx then break
-    parser := step.parser
-    state ← step.passOver cancel
-  return reached
-where
-  stepAt (index : Nat) (input : Parser.InputContext) (parser : Parser.ModuleParserState)
-      (state : Command.State) : StateRefT Document IO Step := do
-    let { steps, known, .. } ← get
-    if let some old := steps[index]?.filter fun _ => index < known then return { old with input }
-    let fresh ← Step.parse input parser state
-    let (step, steps) := match steps[index]? with
-      | none => (fresh, steps.push fresh)
-      | some old =>
-        -- A command that has only moved leaves the same declarations behind.
-        if old.stx.structEq fresh.stx then
-          let step := { fresh with latest := old.latest, after := old.after, whole := old.whole }
-          (step, steps.set! index step)
-        else
-          let step := { fresh with latest := old.latest }
-          (step, (steps.take index).push step)
-    modify ({ · with steps, known := index + 1 })
-    return step
+def Document.new (path : String) (initial : Command.State) : BaseIO Document := return {
+  path, initial, parsed := ← Cache.new 256, states := ← Cache.new 256, statements := ← Cache.new 256
+  wholes := ← Cache.new 256, latest := ← Cache.new 2
+  passing := ← Std.Mutex.new {}, proving := ← Std.Mutex.new {} }
 
-/-- Every error of `text`, with nothing skipped that could hold one. -/
-def allFaults (imported : Imported) (text : String) (cancel : IO.CancelToken) :
-    IO (Array Fault) := do
-  let input := Parser.mkInputContext text imported.path (normalizeLineEndings := false)
-  let mut step ← Step.parse input (← Parser.parseHeader input).2.1 imported.state
-  let mut faults := #[]
+def Document.close (document : Document) : IO Unit :=
+  document.passing.abandon *> document.proving.abandon
+
+/-- One request about one version of a document. -/
+structure Visit where
+  document : Document
+  input : Parser.InputContext
+  /-- The seconds that one command may take. -/
+  patience : Nat
+  cancel : IO.CancelToken
+
+/-- A command at its place in a text, and the state that it starts from. -/
+structure Step where
+  parsed : Parsed
+  /-- The parser's state before it. -/
+  parser : Parser.ModuleParserState
+  before : Command.State
+  /-- A hash of all that made `before`. -/
+  history : UInt64
+
+def Step.start (step : Step) : Nat := step.parser.pos.byteIdx
+
+def Step.stop (step : Step) : Nat := step.start + step.parsed.size
+
+/-- A hash of the whole lines around `[start, stop]`, and of `more` lines after them. -/
+private def linesHash (text : ByteArray) (start stop more : Nat) : UInt64 := Id.run do
+  let mut first := start
+  while 0 < first && text[first - 1]! != 10 do first := first - 1
+  let lineEnd (from' : Nat) := (text.findIdx? (· == 10) from').getD text.size
+  let last := more.repeat (fun last => lineEnd (last + 1)) (lineEnd stop)
+  return mixHash (hash (start - first)) (text.extract first last).hash
+
+namespace Visit
+variable (visit : Visit)
+
+def watch (step : Step) : Watch :=
+  { path := visit.document.path, patience := visit.patience
+    line := (visit.input.fileMap.toPosition step.parser.pos).line }
+
+/-- A command that has only moved is not parsed again. The parser sees a little of the next. -/
+private def parse (text : ByteArray) (ambient : UInt64) (parser : Parser.ModuleParserState)
+    (before : Command.State) : BaseIO Parsed := do
+  let start := parser.pos.byteIdx
+  let key := mixHash ambient (linesHash text start start 1)
+  let read (parsed : Parsed) := linesHash text start (start + parsed.size) 0
+  let known := (← visit.document.parsed.find? key).getD []
+  if let some (parsed, _) := known.find? fun (parsed, lines) => read parsed == lines then
+    return parsed
+  let parsed := Parsed.at visit.input parser before
+  unless parsed.syntaxErrors.hasErrors || parser.recovering || Parser.isTerminalCommand parsed.stx do
+    visit.document.parsed.insert key ((parsed, read parsed) :: known.take 7)
+  return parsed
+
+/-- The step, with the positions of the present text. -/
+def refresh (step : Step) : Step := { step with parsed := .at visit.input step.parser step.before }
+
+end Visit
+
+/-- Elaborates `stx`, the step's command or a variant of it. -/
+def Step.elaborate (step : Step) (stx : Syntax) (cancel : IO.CancelToken)
+    (old? : Option Compat.Reusable := none) : IO (Command.State × MessageLog × Compat.Reusable) :=
+  let action := Compat.elabWithoutLinters stx (mixHash step.history step.parsed.key)
+  Compat.runCommand step.parsed.input stx step.before action cancel old?
+
+/-- The same, from where the last variant differed, and as a job. -/
+def Visit.elaborate (visit : Visit) (step : Step) (stx : Syntax) : IO (Command.State × Array Fault) := do
+  let old? ← visit.document.latest.find? step.history
+  let (state, messages, reusable) ← Job.run (visit.watch step) visit.cancel (step.elaborate stx · old?)
+  visit.document.latest.insert step.history reusable
+  return (state, ← step.parsed.faults messages)
+
+/-- Elaborates the command as `lean` does, linters and all. -/
+def Visit.elaborateInFull (visit : Visit) (step : Step) : IO (Command.State × Array Fault) := do
+  let { input, stx, .. } := step.parsed
+  let (state, messages, _) ← Job.run (visit.watch step) visit.cancel
+    (Compat.runCommand input stx step.before (Compat.elabWithLinters stx))
+  return ({ state with infoState := step.before.infoState }, ← step.parsed.faults messages)
+
+/-- The environment after the command with its proof. -/
+def Visit.wholeEnv (visit : Visit) (step : Step) : IO Environment := do
+  let key := mixHash step.history step.parsed.wholeKey
+  (← visit.document.wholes.find? key).getDM <|
+    visit.document.proving.run key (visit.watch step) visit.cancel fun cancel =>
+      visit.document.wholes.remember key <| (·.1.env) <$> step.elaborate step.parsed.stx cancel
+
+private def Visit.replayed? (visit : Visit) (step : Step) (fingerprint : UInt64) :
+    IO (Option Command.State) := do
+  let some value ← visit.document.statements.find? fingerprint | return none
+  let (state, messages, _) ← Compat.runCommand step.parsed.input step.parsed.stx step.before
+    (replay step.parsed value) visit.cancel
+  return if messages.hasErrors then none else some state
+
+/-- The state after the command, with its proof skipped. -/
+private def Visit.passOver (visit : Visit) (step : Step) (history fingerprint : UInt64) :
+    IO Command.State := do
+  let document := visit.document
+  document.states.remember history do
+    (← visit.replayed? step fingerprint).getDM <|
+      document.passing.run history (visit.watch step) visit.cancel fun cancel => do
+        let (after, _) ← step.elaborate (step.parsed.skipped?.getD step.parsed.stx) cancel
+        (replayable? step.parsed step.before after.env).forM (document.statements.insert fingerprint ·)
+        document.states.insert history after
+        return after
+
+/-- The commands of the text, up to and including the one that holds `offset`. -/
+def Visit.reach (visit : Visit) (offset : Nat) : IO (Array Step) := do
+  let document := visit.document
+  let text := visit.input.inputString.toUTF8
+  let mut parser := (← Compat.parseHeader visit.input).2
+  let mut (before, history, meanings, steps) := (document.initial, (0 : UInt64), ({} : Meanings), #[])
   repeat
+    let parsed ← visit.parse text meanings.ambient parser before
+    let step : Step := { parsed, parser, before, history }
+    steps := steps.push step
+    if offset < step.stop || Parser.isTerminalCommand parsed.stx then break
+    for room in [document.parsed.room, document.states.room, document.statements.room] do
+      room.modify (max (steps.size + 256))
+    parser := { parsed.parser with pos := ⟨step.stop⟩ }
+    unless parsed.role matches .inert do
+      let fingerprint := meanings.fingerprint parsed
+      history := mixHash history parsed.key
+      meanings := meanings.after parsed fingerprint
+      before ← visit.passOver step history fingerprint
+  return steps
+
+/-- Every error of the text, with nothing skipped that could hold one. -/
+def Visit.allFaults (visit : Visit) : IO (Array Fault) := do
+  let mut parser := (← Compat.parseHeader visit.input).2
+  let mut (before, faults) := (visit.document.initial, #[])
+  repeat
+    let parsed := Parsed.at visit.input parser before
     -- `#eval` may have effects, which the user's own Lean has had already.
-    let stx := if step.stx[0].getAtomVal.startsWith "#eval" then mkNullNode else step.stx
-    let (state, messages) ← step.elaborate stx cancel
-    faults := faults ++ (← step.faults messages)
-    if Parser.isTerminalCommand step.stx then break
-    step ← Step.parse input step.parser state
+    let isRun := !parsed.stx[0].getAtomVal.startsWith "#eval"
+    let (after, own) ← if isRun then visit.elaborateInFull { parsed, parser, before, history := 0 }
+      else (before, ·) <$> parsed.faults {}
+    faults := faults ++ own
+    if Parser.isTerminalCommand parsed.stx then break
+    (parser, before) := (parsed.parser, after)
   return faults
 
 end Tiller.Worker

@@ -1,45 +1,58 @@
-import Lean
+import Worker.Compat
 
-/-! Loads a file's imports and options, as Lake gives them, without building anything. -/
+/-! Loads imports, and gives each file its name and options, as Lake has them. -/
 
 open Lean Elab
 
 namespace Tiller.Worker
 
-/-- What the imports of a file provide. Lean cannot unload modules, so a worker has one for life. -/
+/-- Lean cannot unload modules, so a worker has one environment for life. -/
 structure Imported where
+  env : Environment
+  /-- The file that the imports were loaded for, and its set-up. -/
   path : String
-  state : Command.State
+  setup : ModuleSetup
+  inProject : Bool
 
-private def askLake (path : String) (text : FileMap) (header : ModuleHeader) :
-    IO ModuleSetup := do
-  let uri := System.Uri.pathToUri path
-  let document := { uri, mod := .anonymous, version := 0, text, dependencyBuildMode := .never }
-  match ← Server.FileWorker.setupFile document header fun _ => pure () with
-  | .success setup => return setup
-  | .noLakefile => return { name := `_stdin }
-  | .importsOutOfDate => throw <| .userError "they are not built, or are out of date"
-  | .error message =>
-    let cause := (message.splitOn "\n").find? (·.startsWith "error: ")
-    throw <| .userError ((cause.map (·.drop 7 |>.toString)).getD message)
+private def setupOf (path : String) (inProject : Bool) (header : ModuleHeader) : IO ModuleSetup :=
+  if inProject then Compat.askLake path header else pure { name := `_stdin }
 
-/-- Also gives the compiled files of the direct imports, which change when those are rebuilt. -/
-def loadImports (path text : String) (inProject : Bool) : IO (Imported × Array String) := do
-  let input := Parser.mkInputContext text path
-  let (stx, _, messages) ← Parser.parseHeader input
-  let header := HeaderSyntax.toModuleHeader stx
-  let setup ← if inProject then askLake path input.fileMap header else pure { name := `_stdin }
-  let imports := setup.imports?.getD header.imports
-  -- Elaboration is synchronous, so that an answer covers the kernel's check as well.
-  let options := Elab.async.set setup.options.toOptions false
-  let (env, messages) ← processHeaderCore 0 imports (setup.isModule || header.isModule) options
-    messages input (plugins := setup.plugins) (leakEnv := true) (mainModule := setup.name)
-    (package? := setup.package?) (arts := setup.importArts)
-  if let some error := messages.toList.find? (·.severity == .error) then
-    throw <| .userError (← error.data.toString)
-  let state := Command.mkState env {} (← Language.Lean.reparseOptions options)
-  let compiled := imports.filterMap fun i => setup.importArts.find? i.module >>= (·.olean?)
-  let state := { state with infoState.enabled := false }
-  return ({ path, state }, compiled.map (·.toString))
+private def noImports : ModuleHeader := { imports := #[], isModule := false }
+
+inductive Loading where
+  /-- For files to be elaborated in. -/
+  | current
+  /-- The same, from the compiled files that are there, even if their sources have changed. -/
+  | stale
+  /-- To be read alone, with every proof. -/
+  | proofs
+  deriving FromJson, BEq
+
+def loadImports (path text : String) (inProject : Bool) (loading : Loading) : IO Imported := do
+  let (header, _) ← Compat.parseHeader (Parser.mkInputContext text path)
+  let header := if loading != .proofs then header
+    else { imports := header.imports.map ({ module := ·.module }), isModule := false }
+  let setup ← setupOf path inProject (if loading == .stale then noImports else header)
+  let setup := if loading == .stale then { setup with imports? := none } else setup
+  return { env := ← Compat.importAll setup header (loading != .proofs), path, setup, inProject }
+
+/-- The state in which the file at `path` starts. Lake is quick about a file with no imports. -/
+def Imported.stateFor (imported : Imported) (path : String) : IO Command.State := do
+  Compat.initialState imported.env <|
+    ← if path == imported.path then pure imported.setup else setupOf path imported.inProject noImports
+
+structure Module where
+  name : String
+  /-- Its path below a folder of sources or of compiled files, with no extension. -/
+  stem : String
+  compiled : String
+  isDirect : Bool
+  deriving ToJson
+
+def Imported.modules (imported : Imported) : IO (Array Module) :=
+  imported.env.header.moduleNames.mapM fun name => return {
+    name := toString name, compiled := (← Compat.compiledFile imported.setup name).toString
+    stem := "/".intercalate (name.components.map (·.toString (escape := false)))
+    isDirect := imported.env.header.imports.any (·.module == name) }
 
 end Tiller.Worker

@@ -1,109 +1,79 @@
-import Lean
+import Worker.Document
+import Worker.Features
 
-/-! Ranks the theorems in scope by the rare symbols that their statements share with a goal. -/
+/-! The entries of the premise index, for an imported module or for the file above a goal. -/
 
 open Lean
 
 namespace Tiller.Worker
 
-/-- Hashes of constants, of their last components (so that `Array.map` resembles `List.map`), and
-of the pairs of a function with the head of an argument. -/
-abbrev Features := Std.HashSet Nat
-
-private def feature (hash : UInt64) : Nat := (hash >>> 2).toNat
-
-private def lastHash : Name → UInt64
-  | .str _ last => hash last
-  | name => hash name
-
-private partial def collect (env : Environment) (depth : Nat) (term : Expr) (found : Features) :
-    Features :=
-  if depth == 0 || found.size > 400 then found else
-  match term with
-  | .forallE _ domain body info | .lam _ domain body info =>
-    collect env depth body (if info.isInstImplicit then found else collect env (depth - 1) domain found)
-  | .letE _ _ value body _ => collect env depth body (collect env (depth - 1) value found)
-  | .mdata _ inner | .proj _ _ inner => collect env depth inner found
-  | .lit (.natVal n) => found.insert (feature (mixHash 7 (hash n)))
-  | .const .. | .app .. => term.withApp fun head arguments => Id.run do
-    let .const name _ := head | return arguments.foldr (collect env (depth - 1)) found
-    let mut found := found.insert (feature (hash name)) |>.insert (feature (lastHash name))
-    let mut type := ((env.findConstVal? name).map (·.type)).getD default
-    for argument in arguments do
-      let info := if type.isForall then type.bindingInfo! else .default
-      if type.isForall then type := type.bindingBody!
-      if info.isInstImplicit then continue
-      if let .const inner _ := argument.getAppFn then
-        found := found.insert (feature (mixHash (lastHash name) (lastHash inner)))
-      found := collect env (if info.isExplicit then depth - 1 else min (depth - 1) 1) argument found
-    return found
-  | _ => found
-
-def features (env : Environment) (terms : Array Expr) : Features :=
-  terms.foldl (fun found term => collect env 12 term found) {}
+structure Entry where
+  name : String
+  id : Nat
+  likeness : Array Nat
+  /-- The skeletons of the conclusion, and of the two sides of an equation or an equivalence. -/
+  patterns : Array (Array Nat)
+  /-- The theorems that its proof cites. -/
+  cites : Array Nat
+  /-- Its first and last line in the source. -/
+  lines : Option (Nat × Nat)
+  deriving ToJson
 
 private def isPremise (env : Environment) (name : Name) : Bool :=
   let name' := privateToUserName name
-  let internal := [`Lean, `Int.Linear, `Nat.Linear, `Int.Internal, `Nat.Internal, `Mathlib, `Aesop]
+  let internal := [`Lean, `Int.Linear, `Nat.Linear, `Int.Internal, `Nat.Internal, `Mathlib, `Aesop, `Tiller]
   !name'.isInternalDetail && !internal.any (·.isPrefixOf name') && wasOriginallyTheorem env name
     && !Linter.isDeprecated env name && !(name matches .str _ "sizeOf_spec" | .str _ "congr_simp")
 
-/-- The imported theorems. -/
-structure Index where
-  names : Array Name := #[]
-  /-- For each feature, the theorems that have it. -/
-  postings : Std.HashMap Nat (Array Nat) := {}
-  /-- For each theorem, the weight of all its features. -/
-  weights : FloatArray := .empty
-  deriving Inhabited
+private def idOf (name : Name) : Nat := feature (hash (privateToUserName name))
 
-private def Index.weight (index : Index) (feature : Nat) : Float :=
-  Float.log ((index.names.size + 100).toFloat / ((index.postings.getD feature #[]).size + 2).toFloat)
+private def entry (env : Environment) (constant : ConstantVal) (cites : Array Name)
+    (lines : Option (Nat × Nat)) : Entry :=
+  let conclusion := constant.type.getForallBody.consumeMData
+  let sides := (conclusion.iff? <|> conclusion.eq?.map (·.2)).elim #[] fun (left, right) => #[left, right]
+  { name := toString (privateToUserName constant.name), id := idOf constant.name, lines
+    likeness := likeness env #[constant.type], cites := cites.map idOf
+    patterns := (#[conclusion] ++ sides).map (skeleton env #[·] (fuel := 40)) }
 
-private def zeros (size : Nat) : FloatArray := Nat.fold size (fun _ _ all => all.push 0) .empty
+/-- `simp` cites a theorem through a lemma that it derives, such as `foo._simp_1`. -/
+private def citedIn (env : Environment) (proof : Expr) : Array Name :=
+  proof.getUsedConstants.filterMap fun name =>
+    let name := if name.isInternalDetail then name.getPrefix else name
+    if (env.find? name matches some (.thmInfo _)) && isPremise env name then some name else none
 
-private def Index.sum (index : Index) (features : List Nat) : FloatArray :=
-  features.foldl (init := zeros index.names.size) fun sums feature =>
-    let weight := index.weight feature
-    (index.postings.getD feature #[]).foldl (fun sums i => sums.set! i (sums[i]! + weight)) sums
+def moduleEntries (env : Environment) (module : String) : Array Entry := Id.run do
+  let some index := env.getModuleIdx? module.toName | return #[]
+  env.header.moduleData[index.toNat]!.constants.filterMap fun info => do
+    let .thmInfo { value, name, .. } := info | none
+    guard <| !isPrivateName name && isPremise env name
+    return entry env info.toConstantVal (citedIn env value) (Compat.sourceLines? env name)
 
-def Index.build (env : Environment) : Index := Id.run do
-  let mut names := #[]
-  let mut postings : Std.HashMap Nat (Array Nat) := {}
-  for data in env.header.moduleData, module in env.header.modules do
-    if (`Lean).isPrefixOf module.module then continue
-    for info in data.constants do
-      let hidden := isPrivateName info.name && !module.importAll
-      unless (info matches .thmInfo _ | .axiomInfo _) && !hidden && isPremise env info.name do continue
-      let id := names.size
-      for feature in features env #[info.type] do
-        postings := postings.alter feature fun ids => (ids.getD #[]).push id
-      names := names.push info.name
-  let index : Index := { names, postings }
-  return { index with weights := index.sum postings.keys }
+/-- The proofs above a goal are skipped, so they cite what their text names. -/
+private def namedIn (step : Step) : Array Name :=
+  let { env, scopes, .. } := step.before
+  let scope := scopes.head!
+  (identifiers step.parsed.stx[1][3]).flatMap fun name =>
+    (ResolveName.resolveGlobalName env scope.opts scope.currNamespace scope.openDecls name).toArray.map (·.1)
 
-/-- The `count` theorems most like the goal, from the imports and from the file above the goal. -/
-def Index.rank (index : Index) (env : Environment) (goal : Features) (count : Nat) :
-    BaseIO (Array (Name × Float)) := do
-  let total (features : Features) := features.fold (· + index.weight ·) 0
-  let goalWeight := total goal
-  -- A lemma is usually about a part of the goal, so what only the goal has counts for less.
-  let score (shared own : Float) := shared / (own + 0.35 * (goalWeight - shared) + 1)
-  let best (all : Array (Name × Float)) := (all.qsort (·.2 > ·.2)).take count
-  let mut ranked := #[]
-  for constant in ← env.getLocalConstantInfos (skipTheoremSubDecls := true) do
-    unless constant.kind == .thm && isPremise env constant.name do continue
-    let own := features env #[constant.toConstantVal.type]
-    -- What is proved in a file is mostly proved for use in that file.
-    ranked := ranked.push (constant.name, 1.25 * score (total (own.filter goal.contains)) (total own))
-  let shared := index.sum goal.toList
-  let mut bar := 0.02
-  for i in [0:index.names.size] do
-    let value := score shared[i]! index.weights[i]!
-    if value > bar then ranked := ranked.push (index.names[i]!, value)
-    if ranked.size > 4 * count then
-      ranked := best ranked
-      bar := (ranked.back?.map (·.2)).getD bar
-  return best ranked
+/-- The theorems that the file declares before the command that holds `offset`, in order. -/
+def Visit.ownEntries (visit : Visit) (entries : Cache Entry) (offset : Nat) : IO (Array Entry) := do
+  let steps ← visit.reach offset
+  let some last := steps.back? | return #[]
+  let env := last.before.env.setExporting false
+  let owners : Std.HashMap Name Step := (steps.zip (steps.extract 1)).foldl (init := {}) fun owners (step, next) =>
+    let stx := innermost step.parsed.stx
+    if !isTheorem stx then owners else
+      let declared := declared? stx[1][1][0].getId step.before next.before.env
+      declared.elim owners (owners.insert · { step with parsed.stx := stx })
+  entries.room.modify (max (2 * steps.size + 256))
+  let lineAt (offset : Nat) := (visit.input.fileMap.toPosition ⟨offset⟩).line
+  (← Compat.ownConstants env).filterMapM fun (constant, kind) => do
+    unless kind == .thm && isPremise env constant.name do return none
+    let owner? := owners[constant.name]?
+    let key := hash (constant.name, constant.type, owner?.map (·.parsed.wholeKey))
+    let entry ← entries.remember key <| IO.lazyPure fun _ => entry env constant (owner?.elim #[] namedIn) none
+    let lines (step : Step) :=
+      (lineAt step.start, lineAt ((step.parsed.stx.getTailPos?.getD 0).byteIdx - step.parsed.start + step.start))
+    return some { entry with lines := owner?.map lines }
 
 end Tiller.Worker

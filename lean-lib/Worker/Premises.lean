@@ -1,7 +1,6 @@
-import Worker.Index
 import Worker.Shape
 
-/-! Selects premises for a goal, and finds out how each of them could be used there. -/
+/-! Finds out how each of the theorems that the index suggests could be used on a goal. -/
 
 open Lean Elab Meta Tactic
 
@@ -9,8 +8,6 @@ namespace Tiller.Worker
 
 structure Premise where
   name : String
-  /-- Its likeness to the goal, from 0 to about 1. -/
-  score : Float
   isSimp : Bool
   /-- Whether it concludes with an equation or an equivalence. -/
   isEquation : Bool
@@ -41,8 +38,10 @@ private def mayOccur (pattern term : Expr) : MetaM Bool := do
       wanted.getAppFn.constName?.all argument.isAppOf
   pure (term.find? alike).isSome <||> occurs pattern term
 
-private def premise? (target : Expr) (hypotheses : Array LocalDecl) (constant : Name)
-    (score : Float) : MetaM (Option Premise) := withoutModifyingMCtx <| withReducible do
+private def premise? (target : Expr) (hypotheses : Array LocalDecl) (written : String) :
+    MetaM (Option Premise) := withoutModifyingMCtx <| withReducible do
+  let env ← getEnv
+  let some constant := [written.toName, mkPrivateName env written.toName].find? env.contains | return none
   let some name ← spelling? constant | return none
   let (arguments, infos, conclusion) ←
     forallMetaTelescope (← inferType (← mkConstWithFreshMVarLevels constant))
@@ -57,7 +56,7 @@ private def premise? (target : Expr) (hypotheses : Array LocalDecl) (constant : 
     return if ← test decl.type then some decl.userName.toString else none
   let first ← ((arguments.zip infos).find? (·.2.isExplicit)).mapM (inferType ·.1)
   return some {
-    name, score, isEquation := sides.isSome
+    name, isEquation := sides.isSome
     isSimp := (← getSimpTheorems).isLemma (.decl constant)
     applies := ← uses.filterMapM fun (term, type) =>
       return if ← fits type target then some term else none
@@ -66,16 +65,30 @@ private def premise? (target : Expr) (hypotheses : Array LocalDecl) (constant : 
     rewritesAt := ← among fun type => sides.toList.anyM (mayOccur ·.1 type)
     follows := ← among fun type => first.toList.anyM (fits · type) }
 
-def premises (index : Index) (count : Nat) : TacticM (Array Premise) := withMainContext do
+/-- One answer for each of `names`: none for a theorem that cannot be cited at the goal. -/
+def premises (names : Array String) : TacticM (Array (Option Premise)) := withMainContext do
   let target ← getMainTarget
-  let decls ← (← getLocalHyps).mapM fun proof => do
+  let proofs ← (← getLocalHyps).filterMapM fun proof => do
     let decl ← proof.fvarId!.getDecl
-    return decl.setType (← instantiateMVars decl.type)
-  let proofs ← decls.filterM (isProp ·.type)
-  let variables := decls.filter (target.containsFVar ·.fvarId)
-  let goal := features (← getEnv) (#[target] ++ (proofs ++ variables).map (·.type))
-  let hypotheses := (proofs.filter (!·.userName.hasMacroScopes)).reverse.take 8
-  (← index.rank (← getEnv) goal count).filterMapM fun (name, score) =>
-    try premise? target hypotheses name score catch _ => pure none
+    return if !decl.userName.hasMacroScopes && (← isProp decl.type) then some decl else none
+  names.mapM fun name => try premise? target (proofs.reverse.take 8) name catch _ => pure none
+
+/-- What the index is asked. -/
+structure Query where
+  target : Array Nat
+  /-- Of the hypotheses, and of the types of the target's variables. -/
+  context : Array Nat
+  targetSkeleton : Array Nat
+  contextSkeleton : Array Nat
+  deriving ToJson
+
+def query : TacticM Query := withMainContext do
+  let (env, target) := (← getEnv, ← getMainTarget)
+  let types ← (← getLocalHyps).filterMapM fun x => do
+    let type ← inferType x
+    return if target.containsFVar x.fvarId! || (← isProp type) then some type else none
+  return {
+    target := likeness env #[target], context := likeness env types
+    targetSkeleton := skeleton env #[target], contextSkeleton := skeleton env types }
 
 end Tiller.Worker

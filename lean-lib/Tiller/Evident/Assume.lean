@@ -50,12 +50,12 @@ private def attempt (fact : Fact) (before : Option Nat) : ScopeM Bool := do
   return true
 
 /-- Goes through the pending facts until none gains from the others. -/
-partial def settle : ScopeM Unit := do
+partial def assumePending : ScopeM Unit := do
   let pending ← modifyGet fun s => (s.pending, { s with pending := #[] })
   let mut progress := false
   for (fact, before) in pending do
     progress := (← attempt fact before) || progress
-  if progress && !(← get).pending.isEmpty then settle
+  if progress && !(← get).pending.isEmpty then assumePending
 
 /-- Runs `k` with the atoms and the facts read so far. -/
 def withFacts {α} (k : ScopeM α) : ReifyM α := do
@@ -66,6 +66,6 @@ def withFacts {α} (k : ScopeM α) : ReifyM α := do
   let array ← (RArray.ofArray padded (by simp [padded])).toExpr c.type id
   let atoms := c.app ``RArray.get #[array]
   let context : Context := { carrier := c, terms, atoms, divisors := state.divisors }
-  ((settle *> k).run context).run' { pending := state.facts.map (·, none) }
+  ((assumePending *> k).run context).run' { pending := state.facts.map (·, none) }
 
 end Tiller.Evident

@@ -22,8 +22,6 @@ structure Goal where
   target : Expr
   /-- The relations in `target`. For `False` it is `0 < 0`. -/
   conjuncts : Array Statement
-  /-- Whether every hypothesis became facts. -/
-  complete : Bool
 
 private partial def introduce (goal : MVarId) (names : Array Name := #[]) : MetaM (MVarId × Array Name) := do
   let target := (← instantiateMVars (← goal.getType)).cleanupAnnotations
@@ -78,12 +76,11 @@ def withGoal {α} (goal : MVarId) (k : Goal → ReifyM α) : MetaM α := do
     let some carrier ← findCarrier? props | notInequality target
     let run : ReifyM α := do
       let conjuncts ← readTarget target
-      let mut complete := true
       for (decl, prop) in hypotheses do
         let name := (original.get! decl.fvarId).userName
         let visible := !name.hasMacroScopes && (original.findFromUserName? name).any (·.fvarId == decl.fvarId)
-        complete := (← addHypothesis (if visible then some name else none) prop decl.toExpr) && complete
-      k { id, original, introduced, target, conjuncts, complete }
+        discard <| addHypothesis (if visible then some name else none) prop decl.toExpr
+      k { id, original, introduced, target, conjuncts }
     (run.run carrier).run' {}
 
 end Tiller.Reify

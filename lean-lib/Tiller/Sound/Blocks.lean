@@ -143,7 +143,10 @@ theorem Term.value_whole :
     cases h : x.keepsPositive k <;> change (x.2.ble x.1).or' ((k % 2).beq 0) = _ at h
     · have ⟨negative, odd⟩ : ¬x.minus ≤ x.plus ∧ k % 2 = 1 := by simpa [← Bool.not_eq_true] using h
       change (0 : Int) - ((x.size ^ k : Nat) : Int) = _
-      rw [Int.natCast_pow, size, if_neg negative, Int.neg_pow, odd, Int.pow_one]
+      rw [Int.natCast_pow, size]
+      split
+      · contradiction
+      rw [Int.neg_pow, odd, Int.pow_one]
       omega
     · exact (Int.sub_zero _).trans (power x k (by simpa using h))
 

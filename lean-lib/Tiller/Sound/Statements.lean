@@ -111,10 +111,12 @@ theorem zpow_neg (x : α) (k : Nat) : x ^ (-(k : Int)) = (x ^ k)⁻¹ := by rw [
 variable [OfScientific α] [LawfulOfScientific α] (m k : Nat)
 
 theorem decimal_div : (OfScientific.ofScientific m true k : α) = OfNat.ofNat m * ((10 : α) ^ k)⁻¹ := by
-  rw [LawfulOfScientific.ofScientific_def, if_pos rfl, Field.div_eq_mul_inv, Semiring.ofNat_eq_natCast m]
+  rw [LawfulOfScientific.ofScientific_def, Semiring.ofNat_eq_natCast m]
+  exact Field.div_eq_mul_inv ..
 
 theorem decimal_mul : (OfScientific.ofScientific m false k : α) = OfNat.ofNat m * (10 : α) ^ k := by
-  rw [LawfulOfScientific.ofScientific_def, if_neg nofun, Semiring.ofNat_eq_natCast m]
+  rw [LawfulOfScientific.ofScientific_def, Semiring.ofNat_eq_natCast m]
+  rfl
 
 end Field
 end Tiller

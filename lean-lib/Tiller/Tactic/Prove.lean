@@ -80,7 +80,7 @@ def assumeStep (name? : Option Name) (sign : Sign) (value : Fraction) (proof : E
     let p := value.numerator
     if sign == .pos then discard <| learn .nonneg (p.sub (.num 1)) (mkApp2 (mkConst `Tiller.int_pos) (← denote p) proof)
     if sign == .neg then discard <| learn .nonpos (p.add (.num 1)) (mkApp2 (mkConst `Tiller.int_neg) (← denote p) proof)
-  settle
+  assumePending
 
 /-- Joins proofs of the conjuncts of `prop`, which the state holds in order. -/
 partial def conjoin (prop : Expr) : StateM (List Expr) Expr := do

@@ -1,6 +1,7 @@
 //! A worker's process, and the lines of JSON that go to and from it.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
@@ -30,8 +31,21 @@ struct Reply {
     error: Option<String>,
 }
 
+/// The worker's last line, when a command has outlasted its patience.
+#[derive(Deserialize)]
+struct Farewell {
+    stalled: Stall,
+}
+
+#[derive(Deserialize)]
+struct Stall {
+    path: PathBuf,
+    line: usize,
+    patience: u64,
+}
+
 /// Those who wait for an answer, or else why none will come.
-type Waiting = Mutex<Result<HashMap<u64, oneshot::Sender<Answer>>, String>>;
+type Waiting = Mutex<Result<HashMap<u64, oneshot::Sender<Answer>>, Error>>;
 
 #[derive(Default)]
 struct Signals {
@@ -58,7 +72,7 @@ pub(crate) struct Channel {
 }
 
 /// Hands out the replies until the process ends, and says why it did.
-async fn supervise(mut child: Child, memory: u64, waiting: &Waiting, signals: &Signals) -> String {
+async fn supervise(mut child: Child, memory: u64, waiting: &Waiting, signals: &Signals) -> Error {
     let outgrown = outgrows(child.id().unwrap_or_default(), memory, waiting, &signals.asked);
     tokio::pin!(outgrown);
     let mut replies = BufReader::new(child.stdout.take().expect("piped")).split(b'\n');
@@ -67,9 +81,10 @@ async fn supervise(mut child: Child, memory: u64, waiting: &Waiting, signals: &S
     loop {
         tokio::select! {
             biased;
-            () = signals.kill.notified() => return "it hung, and was killed".to_owned(),
+            () = signals.kill.notified() => return Error::Stopped("it hung, and was killed".to_owned()),
             () = &mut outgrown => {
-                return format!("it took more than {} MB, which `lean.memory_mb` allows", memory / 1_000_000);
+                let megabytes = memory / 1_000_000;
+                return Error::Stopped(format!("it took more than {megabytes} MB, which `lean.memory_mb` allows"));
             }
             Ok(Some(line)) = complaints.next_segment() => {
                 last_words = String::from_utf8_lossy(&line).into_owned();
@@ -78,7 +93,11 @@ async fn supervise(mut child: Child, memory: u64, waiting: &Waiting, signals: &S
             line = replies.next_segment() => {
                 let Ok(Some(line)) = line else { break };
                 // Programs that the user's file starts may write to the same output.
-                let Ok(reply) = serde_json::from_slice::<Reply>(&line) else { continue };
+                let Ok(reply) = serde_json::from_slice::<Reply>(&line) else {
+                    let Ok(Farewell { stalled }) = serde_json::from_slice(&line) else { continue };
+                    let Stall { path, line, patience } = stalled;
+                    return Error::Stalled { path, line, patience };
+                };
                 if let Ok(Some(asker)) = waiting.lock().unwrap().as_mut().map(|w| w.remove(&reply.id)) {
                     asker.send(reply.error.map_or(Ok(reply.result), Err)).ok();
                 }
@@ -86,7 +105,9 @@ async fn supervise(mut child: Child, memory: u64, waiting: &Waiting, signals: &S
         }
     }
     let status = child.wait().await.map_or_else(|e| e.to_string(), |status| status.to_string());
-    if last_words.is_empty() { status } else { format!("{status}; {}", gist(&last_words)) }
+    let cause =
+        if last_words.is_empty() { status } else { format!("{status}; {}", gist(&last_words)) };
+    Error::Stopped(cause)
 }
 
 /// A request on its way. Dropping it cancels the request.
@@ -159,8 +180,12 @@ impl Channel {
         let mut pending = Pending { channel: self, id, answer: Some(answer) };
         let answer = pending.answer.as_mut().expect("just set").await;
         pending.answer = None;
-        let stopped =
-            |_| Error::Stopped(self.waiting.lock().unwrap().as_ref().unwrap_err().clone());
+        let stopped = |_| match self.waiting.lock().unwrap().as_ref().unwrap_err() {
+            Error::Stalled { path, .. } if request["path"].as_str() != path.to_str() => {
+                Error::Stopped(format!("a command of {} did not finish", path.display()))
+            }
+            cause => cause.clone(),
+        };
         let result = answer.map_err(stopped)?.map_err(Error::Refused)?;
         serde_json::from_value(result).map_err(|error| Error::Refused(error.to_string()))
     }

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::toolchain::TESTED_VERSION;
+/// The minor version of the oldest Lean 4 that the worker and the library build on.
+pub(crate) const OLDEST: u32 = 31;
+const TESTED: &str = "4.33";
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
@@ -13,9 +15,19 @@ pub enum Error {
     #[error("`{command}` failed ({output}): run it in {} to see why", folder.display())]
     Command { command: String, folder: PathBuf, output: String },
     #[error(
-        "tiller's worker does not compile on Lean {version} ({output}): it is known to work on Lean {TESTED_VERSION}"
+        "tiller's worker does not compile on Lean {version} ({output}): it is known to work on Lean {TESTED}; `tiller doctor` tries again"
     )]
     Unsupported { version: String, output: String },
+    #[error("tiller needs Lean 4.{OLDEST} or later, and this is Lean {0}: raise `lean-toolchain`")]
+    TooOld(String),
+    #[error(
+        "the dependency `{0}` is not checked out as the manifest has it: run `lake build`, which fetches it"
+    )]
+    Unfetched(String),
+    #[error(
+        "Lean did not finish the command on line {line} in {patience} s: mend it, or give more time"
+    )]
+    Stalled { path: PathBuf, line: usize, patience: u64 },
     #[error("the project in {} has never been built: run `lake build` there", .0.display())]
     NeverBuilt(PathBuf),
     #[error("Lean cannot load the file's imports ({0}): check their names, and run `lake build`")]

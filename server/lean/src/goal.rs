@@ -81,7 +81,6 @@ impl Shape {
 #[serde(rename_all = "camelCase")]
 pub struct Premise {
     pub name: String,
-    pub score: f32,
     pub is_simp: bool,
     pub is_equation: bool,
     pub applies: Vec<String>,
@@ -89,4 +88,14 @@ pub struct Premise {
     pub rewrites_back: bool,
     pub rewrites_at: Vec<String>,
     pub follows: Vec<String>,
+}
+
+/// What the index is asked about a goal: hashes from `Worker/Features.lean`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Query {
+    pub target: Vec<u32>,
+    pub context: Vec<u32>,
+    pub target_skeleton: Vec<u32>,
+    pub context_skeleton: Vec<u32>,
 }

@@ -1,7 +1,7 @@
 //! The `module`, `prelude` and `import` lines at the top of a file.
 
-use crate::Edit;
 use crate::lexer::{code, tokens};
+use crate::source::Edit;
 
 #[derive(Debug, Clone, Default)]
 pub struct Header {
@@ -32,6 +32,11 @@ impl Header {
             header.end = token.range().end;
         }
         header
+    }
+
+    /// Whether `text`, whose header this is, has no command.
+    pub fn is_all_of(&self, text: &str) -> bool {
+        code(&text[self.end..]).next().is_none()
     }
 
     /// The edit of `text`, whose header this is, that imports `module` last.

@@ -16,9 +16,13 @@ impl Token<'_> {
     pub fn is_comment(&self) -> bool {
         self.text.starts_with("--") || self.text.starts_with("/-")
     }
+
+    pub fn is_string(&self) -> bool {
+        self.text.starts_with('"') || self.text.starts_with('}') && self.text.len() > 1
+    }
 }
 
-fn is_name_part(c: char) -> bool {
+pub fn is_name_part(c: char) -> bool {
     (c.is_alphanumeric() && !matches!(c, 'λ' | 'Π' | 'Σ')) || matches!(c, '_' | '\'' | '!' | '?')
 }
 
@@ -40,14 +44,21 @@ fn block_comment(text: &str) -> usize {
     at
 }
 
-fn string(text: &str) -> usize {
+/// A string, or its part up to the `{` at which code is interpolated. That starts with `"` or `}`.
+fn string(text: &str, interpolates: bool) -> usize {
     let mut escaped = true;
     let closing = text.find(|c| {
-        let closes = c == '"' && !escaped;
+        let closes = (c == '"' || c == '{' && interpolates) && !escaped;
         escaped = c == '\\' && !escaped;
         closes
     });
     closing.map_or(text.len(), |at| at + 1)
+}
+
+/// Whether a string after this text is interpolated, as after `s!`. A file can add such syntax.
+fn interpolates(before: &str) -> bool {
+    let word = before.trim_end().rsplit(|c| !is_name_part(c)).next().unwrap_or_default();
+    ["s!", "m!", "f!", "println!", "throwError", "dbg_trace"].contains(&word)
 }
 
 fn raw_string(text: &str) -> Option<usize> {
@@ -84,7 +95,6 @@ fn token_length(text: &str, first: char) -> usize {
     match first {
         '-' if text.starts_with("--") => text.find(['\r', '\n']).unwrap_or(text.len()),
         '/' if text.starts_with("/-") => block_comment(text),
-        '"' => string(text),
         '\'' => character(text).unwrap_or(1),
         '«' => name(text),
         _ if is_name_part(first) && !matches!(first, '!' | '?') => {
@@ -99,11 +109,22 @@ fn token_length(text: &str, first: char) -> usize {
 
 /// Names, literals, comments and symbols, in order.
 pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
-    let mut end = 0;
+    // For each open brace, whether a string goes on after it.
+    let (mut end, mut braces) = (0, Vec::new());
     std::iter::from_fn(move || {
         let rest = text[end..].trim_start();
         let start = text.len() - rest.len();
-        end = start + token_length(rest, rest.chars().next()?);
+        let first = rest.chars().next()?;
+        let resumes = first == '}' && braces.pop() == Some(true);
+        let is_string = resumes || first == '"';
+        end = start
+            + match is_string {
+                true => string(rest, resumes || interpolates(&text[..start])),
+                false => token_length(rest, first),
+            };
+        if first == '{' || is_string && text[..end].ends_with('{') {
+            braces.push(is_string);
+        }
         Some(Token { text: &text[start..end], start })
     })
 }
@@ -113,10 +134,13 @@ pub fn code(text: &str) -> impl Iterator<Item = Token<'_>> {
     tokens(text).filter(|token| !token.is_comment())
 }
 
-/// Every `sorry` that is code.
+/// The words that give up on a goal.
+pub const SORRIES: [&str; 2] = ["sorry", "admit"];
+
+/// Every `sorry` or `admit` that is code.
 pub fn sorries(text: &str) -> impl Iterator<Item = Range<usize>> {
     code(text)
-        .filter(|token| token.text == "sorry" && !text[..token.start].ends_with(['`', '#']))
+        .filter(|token| SORRIES.contains(&token.text) && !text[..token.start].ends_with(['`', '#']))
         .map(|token| token.range())
 }
 
@@ -138,9 +162,16 @@ mod tests {
         for text in inert {
             assert_eq!(sorries(text).count(), 0, "{text}");
         }
-        for text in
-            ["'\"' sorry", "h' sorry", "⟨sorry⟩", "λ_↦sorry", "xs[0]'sorry", "\"\\\\\" sorry"]
-        {
+        for text in [
+            "'\"' sorry",
+            "h' sorry",
+            "⟨sorry⟩",
+            "λ_↦sorry",
+            "xs[0]'sorry",
+            r#"s!"{f "/-" {a := 1}} \{" sorry"#,
+            r#""{" sorry"#,
+            "\"\\\\\" sorry",
+        ] {
             let found: Vec<_> = sorries(text).map(|range| &text[range]).collect();
             assert_eq!(found, ["sorry"], "{text}");
         }

@@ -9,7 +9,9 @@ use futures::future::{BoxFuture, FutureExt, Shared, try_join_all};
 use include_dir::{Dir, include_dir};
 use tokio::sync::Semaphore;
 
-use crate::{Error, Header, Toolchain};
+use crate::error::Error;
+use crate::header::Header;
+use crate::toolchain::Toolchain;
 
 /// `lakefile.toml`, `Tiller.lean`, `Tiller/` and `Worker/`.
 pub static SOURCES: Dir = include_dir!("$OUT_DIR/lean-lib");
@@ -77,8 +79,20 @@ fn cached(toolchain: &Toolchain) -> (Vec<Module>, PathBuf) {
     add("Worker.Main", &mut modules);
     let mut hasher = DefaultHasher::new();
     (toolchain, modules.iter().map(|module| module.text).collect::<Vec<_>>()).hash(&mut hasher);
-    let name = format!("tiller/workers/worker-{}-{:016x}", toolchain.version, hasher.finish());
-    (modules, dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join(name))
+    let name = format!("workers/worker-{}-{:016x}", toolchain.version, hasher.finish());
+    (modules, cache_folder().join(name))
+}
+
+pub(crate) fn cache_folder() -> PathBuf {
+    dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("tiller")
+}
+
+/// A hash of the sources that decide what the index holds.
+pub(crate) fn index_format() -> u64 {
+    let mut hasher = DefaultHasher::new();
+    let sources = ["Worker/Features.lean", "Worker/Index.lean"].map(|path| SOURCES.get_file(path));
+    sources.map(|file| file.expect("it is embedded").contents()).hash(&mut hasher);
+    hasher.finish()
 }
 
 /// Removes the cached program if it cannot even run with no input, and says whether it did.
@@ -88,13 +102,37 @@ pub(crate) async fn discard_if_broken(toolchain: &Toolchain) -> bool {
     !ran.is_ok_and(|ran| ran.status.success()) && fs::remove_file(program).is_ok()
 }
 
-/// The worker program for `toolchain`, compiled into the user's cache the first time.
-pub async fn worker_program(toolchain: &Toolchain) -> Result<PathBuf, Error> {
+/// Where the compiler's complaint is kept, so that not every request spends a minute to get it.
+fn failure_of(program: &Path) -> PathBuf {
+    program.with_added_extension("failed")
+}
+
+/// Has the next use compile the worker again, if that has failed.
+pub fn forget_failure(toolchain: &Toolchain) {
+    fs::remove_file(failure_of(&cached(toolchain).1)).ok();
+}
+
+/// The outcome of an earlier compilation, if there was one.
+fn compiled_before(toolchain: &Toolchain, program: &Path) -> Option<Result<PathBuf, Error>> {
+    if program.is_file() {
+        return Some(Ok(program.to_owned()));
+    }
+    let output = fs::read_to_string(failure_of(program)).ok()?;
+    Some(Err(Error::Unsupported { version: toolchain.version.clone(), output }))
+}
+
+/// The worker program for `toolchain`, compiled into the user's cache the first time. What
+/// `announce` gives is kept for as long as that takes.
+pub async fn worker_program<T>(
+    toolchain: &Toolchain,
+    announce: impl FnOnce() -> T,
+) -> Result<PathBuf, Error> {
     let (modules, program) = cached(toolchain);
     tracing::debug!("the worker is {}", program.display());
-    if program.is_file() {
-        return Ok(program);
+    if let Some(outcome) = compiled_before(toolchain, &program) {
+        return outcome;
     }
+    let _announced = announce();
     let cache = program.parent().expect("it is in a folder");
     let disk = Error::disk(cache);
     fs::create_dir_all(cache).map_err(&disk)?;
@@ -102,8 +140,8 @@ pub async fn worker_program(toolchain: &Toolchain) -> Result<PathBuf, Error> {
     let lock = File::create(cache.join("lock")).map_err(&disk)?;
     let locking = tokio::task::spawn_blocking(move || lock.lock().map(|()| lock));
     let _lock = locking.await.expect("locking does not panic").map_err(&disk)?;
-    if program.is_file() {
-        return Ok(program.clone());
+    if let Some(outcome) = compiled_before(toolchain, &program) {
+        return outcome;
     }
     tracing::info!("compiling the worker for Lean {}, once", toolchain.version);
     // Always the same folder, so that what an interrupted build left is cleared by the next.
@@ -116,10 +154,24 @@ pub async fn worker_program(toolchain: &Toolchain) -> Result<PathBuf, Error> {
             Err(disk(std::io::Error::other(output)))
         }
         Err(Error::Command { output, .. }) => {
+            // Only Lean's own refusal is sure to come again: a compiler may also have been killed.
+            if output.contains(".lean:") {
+                fs::write(failure_of(&program), &output).ok();
+            }
             Err(Error::Unsupported { version: toolchain.version.clone(), output })
         }
         failed => failed,
     };
     fs::remove_dir_all(&folder).ok();
     compiled.map(|()| program.clone())
+}
+
+/// The same program under another name, so that a list of processes says what it is doing.
+pub(crate) fn as_indexer(program: &Path) -> Result<PathBuf, Error> {
+    let name = program.file_name().expect("it is a file");
+    let link = program.with_file_name(name.to_string_lossy().replace("worker", "indexer"));
+    match std::os::unix::fs::symlink(name, &link) {
+        Err(error) if !link.exists() => Err(Error::disk(&link)(error)),
+        _ => Ok(link),
+    }
 }

@@ -1,18 +1,29 @@
-//! How much memory a worker takes, and may take.
+//! How much memory a worker takes, and may take. Compiled imports don't count: they are mapped
+//! files, which the editor's own Lean shares, and which the system can drop at any time.
 
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
-
-/// Resident bytes, with the pages of compiled imports that it shares with the user's own Lean.
+#[cfg(not(target_os = "macos"))]
 pub fn of_process(id: u32) -> u64 {
-    let (id, mut system) = (Pid::from_u32(id), System::new());
-    let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, memory);
-    system.process(id).map_or(0, sysinfo::Process::memory)
+    let status = std::fs::read_to_string(format!("/proc/{id}/status")).unwrap_or_default();
+    let kilobytes = |line: &str| {
+        let rest = line.strip_prefix("RssAnon:").or(line.strip_prefix("VmSwap:"))?;
+        rest.split_whitespace().next()?.parse::<u64>().ok()
+    };
+    1024 * status.lines().filter_map(kilobytes).sum::<u64>()
 }
 
-/// Half of the machine's memory, but room for all of Mathlib.
+#[cfg(target_os = "macos")]
+pub fn of_process(id: u32) -> u64 {
+    // SAFETY: the struct is plain numbers, and is the one that this flavour of the call fills.
+    unsafe {
+        let mut usage: libc::rusage_info_v2 = std::mem::zeroed();
+        libc::proc_pid_rusage(id as i32, libc::RUSAGE_INFO_V2, (&raw mut usage).cast());
+        usage.ri_phys_footprint
+    }
+}
+
+/// Half of the machine's memory.
 pub fn default_limit() -> u64 {
-    let mut system = System::new();
+    let mut system = sysinfo::System::new();
     system.refresh_memory();
-    (system.total_memory() / 2).max(7_000_000_000)
+    system.total_memory() / 2
 }

@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::channel::Channel;
-use crate::{Error, Premise, Shape};
+use crate::error::Error;
+use crate::goal::{Premise, Query, Shape};
 
 /// The goals at one `sorry` and all states that follow from them, freed together.
 pub(crate) struct Arena {
@@ -23,13 +24,8 @@ impl Arena {
         Arc::new(Self { channel: Arc::clone(channel), id })
     }
 
-    pub fn states(self: &Arc<Self>, views: Vec<StateView>) -> Vec<State> {
-        let state = |view: StateView| State {
-            arena: Arc::clone(self),
-            index: view.index,
-            text: view.text.into(),
-        };
-        views.into_iter().map(state).collect()
+    pub fn states(self: &Arc<Self>, summaries: Vec<Summary>) -> Vec<State> {
+        summaries.into_iter().map(|summary| State { arena: Arc::clone(self), summary }).collect()
     }
 }
 
@@ -39,18 +35,23 @@ impl Drop for Arena {
     }
 }
 
-#[derive(Deserialize)]
-pub(crate) struct StateView {
-    index: usize,
-    text: String,
+/// What Lean says of a state unasked.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    /// Two states that follow from one `sorry` have the same key just if they have the same goals.
+    pub key: usize,
+    pub goals: usize,
+    /// About the number of symbols that the goals would be printed with.
+    pub size: usize,
+    pub has_metavariables: bool,
 }
 
 /// One goal, or several that share metavariables.
 #[derive(Clone)]
 pub struct State {
     arena: Arc<Arena>,
-    index: usize,
-    text: Arc<str>,
+    pub summary: Summary,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -73,15 +74,21 @@ pub enum Trial<S = State> {
     Advanced { states: Vec<S> },
 }
 
+impl Trial {
+    pub fn closes(&self) -> bool {
+        matches!(self, Self::Advanced { states } if states.is_empty())
+    }
+}
+
 impl State {
     /// The goals, as Lean prints them.
-    pub fn text(&self) -> &str {
-        &self.text
+    pub async fn print(&self) -> Result<String, Error> {
+        self.ask(json!({ "method": "print" })).await
     }
 
     async fn ask<T: DeserializeOwned>(&self, mut request: Value) -> Result<T, Error> {
         request["arena"] = self.arena.id.into();
-        request["index"] = self.index.into();
+        request["key"] = self.summary.key.into();
         self.arena.channel.call(request).await
     }
 
@@ -117,10 +124,13 @@ impl State {
         self.ask(json!({ "method": "inScope", "tactics": tactics })).await
     }
 
-    /// The `count` theorems in scope that are most like the first goal. A worker's first call
-    /// waits until the imported theorems are indexed.
-    pub async fn premises(&self, count: usize) -> Result<Vec<Premise>, Error> {
-        self.ask(json!({ "method": "premises", "count": count })).await
+    pub async fn query(&self) -> Result<Query, Error> {
+        self.ask(json!({ "method": "query" })).await
+    }
+
+    /// How each of these theorems fits the first goal, if it can be cited there.
+    pub async fn premises(&self, names: &[&str]) -> Result<Vec<Option<Premise>>, Error> {
+        self.ask(json!({ "method": "premises", "names": names })).await
     }
 
     /// The goal as `llm_ineq` reads it. [`Error::Refused`] says why it is no inequality.

@@ -6,16 +6,15 @@ use std::process::Stdio;
 
 use tokio::process::Command;
 
-use crate::error::{Error, gist};
-
-pub(crate) const TESTED_VERSION: &str = "4.33";
+use crate::error::{Error, OLDEST, gist};
 
 #[derive(Debug, Clone, Hash)]
 pub struct Toolchain {
     pub prefix: PathBuf,
     /// As in `4.33.0`.
     pub version: String,
-    commit: String,
+    /// All that `lean --version` says, with the commit.
+    build: String,
 }
 
 /// Runs its arguments, and kills its process group when its input ends: when the caller has lost
@@ -46,19 +45,33 @@ async fn output(mut shell: Command, words: &[OsString], folder: &Path) -> Result
     }
 }
 
+/// Runs a program of the PATH, which under elan is a proxy that follows the folder's `lean-toolchain`.
+pub(crate) async fn run_on_path(words: &[&str], folder: &Path) -> Result<String, Error> {
+    let mut shell = Command::new(SHELL);
+    shell.env_remove("LAKE").env_remove("LEAN_SYSROOT");
+    output(shell, &words.iter().map(OsString::from).collect::<Vec<_>>(), folder).await
+}
+
+/// The version in `Lean (version 4.33.0-rc1, …)`, unless it is too old.
+fn supported_version(build: &str) -> Result<String, Error> {
+    let is_version = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit());
+    let version = build.split([' ', ',']).find(is_version).unwrap_or(build).to_owned();
+    let numbers: Vec<u32> = version.split('.').map_while(|number| number.parse().ok()).collect();
+    if numbers >= vec![4, OLDEST] { Ok(version) } else { Err(Error::TooOld(version)) }
+}
+
 impl Toolchain {
-    /// Asks the `lean` on the PATH, which under elan follows the folder's `lean-toolchain`.
+    /// The `lean` on the PATH, unless it is too old.
     pub async fn find(folder: &Path) -> Result<Self, Error> {
-        let ask = async |flag: &str| {
-            output(Command::new(SHELL), &["lean".into(), flag.into()], folder).await
-        };
-        let (prefix, version, commit) =
-            tokio::try_join!(ask("--print-prefix"), ask("--short-version"), ask("--githash"))?;
-        Ok(Self { prefix: prefix.into(), version, commit })
+        let (prefix, build) = tokio::try_join!(
+            run_on_path(&["lean", "--print-prefix"], folder),
+            run_on_path(&["lean", "--version"], folder)
+        )?;
+        Ok(Self { prefix: prefix.into(), version: supported_version(&build)?, build })
     }
 
     /// A command that sees this toolchain, and no other that tiller was started under.
-    pub(crate) fn command(&self, program: &Path) -> Command {
+    pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let inherited = std::env::var_os("PATH").unwrap_or_default();
         let folders =
             [self.prefix.join("bin")].into_iter().chain(std::env::split_paths(&inherited));
@@ -69,16 +82,14 @@ impl Toolchain {
     }
 
     /// Runs one of the toolchain's programs in `folder`, and gives what it printed.
-    pub async fn run(
+    pub(crate) async fn run(
         &self,
         program: &str,
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
         folder: &Path,
     ) -> Result<String, Error> {
-        let mut shell = self.command(SHELL.as_ref());
-        if program == "lean" {
-            shell.env("LEAN_PATH", folder);
-        }
+        let mut shell = self.command(SHELL);
+        shell.env("LEAN_PATH", folder);
         let mut words = vec![self.prefix.join("bin").join(program).into_os_string()];
         words.extend(arguments.into_iter().map(|argument| argument.as_ref().to_owned()));
         output(shell, &words, folder).await

@@ -2,10 +2,8 @@
 
 use anyhow::Context;
 use serde_json::{Value, json};
-use tiller_lean::{Edit, lexer};
+use tiller_lean::{Edit, VENDOR_FOLDER as FOLDER, lexer};
 use toml_edit::{DocumentMut, InlineTable};
-
-use crate::vendor::FOLDER;
 
 const NAME: &str = "tiller";
 

@@ -12,7 +12,7 @@ mod vendor;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
@@ -42,7 +42,9 @@ fn main() -> anyhow::Result<ExitCode> {
     let format = tracing_subscriber::fmt::layer().without_time().with_target(false);
     tracing_subscriber::registry().with(format.with_writer(std::io::stderr)).with(log).init();
     let runtime = tokio::runtime::Runtime::new()?;
-    let ended = runtime.block_on(async { command.run(config::ConfigFile::new(config)?).await });
+    let ended = runtime.block_on(async {
+        command.run(config::ConfigFile::new(config)?, Arguments::command).await
+    });
     // A model that is still loading must not hold up the exit.
     runtime.shutdown_background();
     Ok(ended.unwrap_or_else(|error| {

@@ -5,17 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use tiller_lean::{Project, Toolchain, library};
+use tiller_lean::{Project, Toolchain, VENDOR_FOLDER as FOLDER, library};
 use walkdir::WalkDir;
 
 use crate::{lakefile, save};
 
-pub const FOLDER: &str = "vendor/tiller";
-
-/// There is no `lean-toolchain`, which `lake update` would pass on to the project.
 fn files() -> BTreeMap<PathBuf, &'static [u8]> {
     let mut files = BTreeMap::from([
-        (".gitignore".into(), b"/.lake\n".as_slice()),
+        (".gitignore".into(), b"/.lake\n/lake-manifest.json\n".as_slice()),
         ("LICENSE".into(), include_bytes!("../../../LICENSE")),
     ]);
     let mut folders = vec![&library::SOURCES];
@@ -61,6 +58,12 @@ fn copy(folder: &Path) -> anyhow::Result<()> {
             fs::remove_file(path)?;
         }
     }
+    // To editors, a lakefile with no `lean-toolchain` is an error. A pin of its own would fall out
+    // of step with the project's, and `lake update` would pass it on.
+    let (link, pin) = (folder.join("lean-toolchain"), Path::new("../../lean-toolchain"));
+    if folder.join(pin).exists() && !link.exists() {
+        std::os::unix::fs::symlink(pin, link)?;
+    }
     Ok(())
 }
 
@@ -104,6 +107,11 @@ fn require(project: &Project) -> anyhow::Result<()> {
     })
 }
 
+/// Mathlib's lakefile and manifest are in the hash of its cache, so that must stay as it is.
+pub fn can_take_library(project: &Project) -> bool {
+    project.name() != "mathlib"
+}
+
 /// Adds or upgrades the library in the project around `path`, and readies all for a first proof.
 pub async fn add_to_project(path: &Path, step: &(dyn Fn(&str) + Sync)) -> anyhow::Result<String> {
     let project = Project::find(path).with_context(|| {
@@ -112,12 +120,17 @@ pub async fn add_to_project(path: &Path, step: &(dyn Fn(&str) + Sync)) -> anyhow
             path.display()
         )
     })?;
+    ensure!(
+        can_take_library(&project),
+        "this is Mathlib itself, whose cache would stop working: tiller uses stock tactics here"
+    );
     let toolchain = Toolchain::find(&project.root).await?;
     require(&project)?;
     step(&format!("building the library and the worker for Lean {}", toolchain.version));
-    let build = toolchain.run("lake", ["--keep-toolchain", "build", "Tiller"], &project.root);
+    library::forget_failure(&toolchain);
     // Where neither compiles, the worker's error is the one that names the versions that work.
-    let (worker, built) = tokio::join!(library::worker_program(&toolchain), build);
+    let (worker, built) =
+        tokio::join!(library::worker_program(&toolchain, || ()), project.build_library());
     worker.and(built)?;
     Ok(if has_copy(&project) {
         format!("The library is built. Commit {FOLDER} with your lakefile and its manifest.")

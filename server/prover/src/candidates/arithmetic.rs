@@ -2,8 +2,10 @@
 
 use tiller_lean::{Local, Power, Remainder, Shape};
 
-use super::{Proposals, Scope};
-use crate::script::OPEN_CLAIM;
+use super::candidate::Proposals;
+use super::rules::Rule;
+use crate::check::Toolbox;
+use crate::text::Tactic;
 
 const LARGEST_MODULUS: u64 = 12;
 /// The kernel decides about this many cases in a second.
@@ -25,7 +27,7 @@ fn argument(term: &str) -> String {
 /// A hypothesis about all numbers, at the arguments in the goal and at small values.
 fn instances(hypothesis: &Local, shape: &Shape, out: &mut Proposals) {
     let name = &hypothesis.name;
-    out.add(1.2, format!("simp only [{name}] at *"));
+    out.add(Rule::SimpOnlyUniversal, Tactic::call("simp only", [name]).ending("at *"));
     let [kind] = hypothesis.quantifies.as_slice() else { return };
     let small = |values: &[&str]| values.iter().map(|&value| value.to_owned()).collect::<Vec<_>>();
     let sets = match kind.as_str() {
@@ -40,7 +42,7 @@ fn instances(hypothesis: &Local, shape: &Shape, out: &mut Proposals) {
         let mut lines: Vec<_> = values.iter().take(10).map(instance).collect();
         // What the hypothesis still offers is rarely worth the instances that `grind` would draw.
         lines.push(format!("clear {name}"));
-        out.add(1.4 + 0.3 * rank as f32, lines.join("\n"));
+        out.ranked(Rule::Instances, rank, Tactic::lines(lines));
     }
 }
 
@@ -64,15 +66,20 @@ fn residues(shape: &Shape, out: &mut Proposals) {
             let (pattern, cases) = (vec!["rfl"; cases.len()].join(" | "), cases.join(" ∨ "));
             let proof = format!("⟨{name} / {modulus}, by omega⟩");
             out.add(
-                1.8,
+                Rule::Residues,
                 format!("obtain ⟨{quotient}, {pattern}⟩ : ∃ {quotient}, {cases} :=\n  {proof}"),
             );
         }
     }
     for kind in ["Nat", "Int"].into_iter().filter(|kind| !variables(shape, &[kind]).is_empty()) {
         let remainder = if kind == "Nat" { "mod" } else { "emod" };
-        let lemmas = format!("{kind}.pow_succ, {kind}.mul_{remainder}, {kind}.add_{remainder}");
-        out.add(1.8, format!("simp [{lemmas}, *]"));
+        let lemmas = [
+            format!("{kind}.pow_succ"),
+            format!("{kind}.mul_{remainder}"),
+            format!("{kind}.add_{remainder}"),
+            "*".into(),
+        ];
+        out.add(Rule::SimpResidues, Tactic::call("simp", lemmas));
     }
 }
 
@@ -85,7 +92,7 @@ fn known_remainders(shape: &Shape, out: &mut Proposals) {
         )
     };
     if !shape.remainders.is_empty() {
-        out.add(1.4, shape.remainders.iter().map(step).collect::<Vec<_>>().join("\n"));
+        out.add(Rule::KnownRemainders, Tactic::lines(shape.remainders.iter().map(step)));
     }
 }
 
@@ -102,12 +109,15 @@ fn powers(shape: &Shape, out: &mut Proposals) {
     let fact = &shape.fresh_hypothesis;
     for Power { base, exponent } in shape.powers.iter().filter(|power| power.base > 1) {
         let e = argument(exponent);
-        out.add(2.0, format!("have {fact} : {e} < {base} ^ {e} := Nat.lt_pow_self (by decide)"));
+        out.add(
+            Rule::PowerBound,
+            format!("have {fact} : {e} < {base} ^ {e} := Nat.lt_pow_self (by decide)"),
+        );
         let moduli = shape.numerals.iter().filter(|&&m| m > 1 && divides(shape));
         for (m, period) in moduli.filter_map(|&m| Some((m, period(*base, m)?))).take(3) {
             let claim = format!("have {fact} : {base} ^ {e} % {m} =");
             if period == 1 {
-                out.add(1.5, format!("{claim} 1 := by rw [Nat.pow_mod]; simp"));
+                out.add(Rule::PowerPeriod, format!("{claim} 1 := by rw [Nat.pow_mod]; simp"));
                 continue;
             }
             let lemmas = "Nat.pow_add, Nat.pow_mul, Nat.mul_mod, Nat.pow_mod";
@@ -121,24 +131,24 @@ fn powers(shape: &Shape, out: &mut Proposals) {
                 format!("obtain {names} : {} := by omega", cases.join(" ∨ ")),
                 format!("all_goals rw [{fact}'] at {fact}"),
             ];
-            out.add(1.5, lines.join("\n"));
+            out.add(Rule::PowerPeriod, lines.join("\n"));
         }
     }
 }
 
 /// Has the kernel try every value below a bound, and leaves the bounds as goals.
-fn enumeration(shape: &Shape, scope: &Scope, out: &mut Proposals) {
+fn enumeration(shape: &Shape, toolbox: &Toolbox, out: &mut Proposals) {
     for name in variables(shape, &["Int"]) {
         let natural = &shape.fresh_variable;
-        out.add(2.2, format!("obtain ⟨{name}, rfl⟩ : ∃ {natural} : Nat, {name} = {natural} := ⟨{name}.toNat, by omega⟩"));
+        out.add(Rule::ToNatural, format!("obtain ⟨{name}, rfl⟩ : ∃ {natural} : Nat, {name} = {natural} := ⟨{name}.toNat, by omega⟩"));
     }
     let names = variables(shape, &["Nat"]);
     let data = shape.locals.iter().filter(|local| !local.is_proof);
     if names.is_empty() || names.len() > 3 || data.count() > names.len() {
         return;
     }
-    if let ([name], true) = (names.as_slice(), scope.has("interval_cases")) {
-        out.add(1.8, format!("interval_cases {name}"));
+    if let ([name], true) = (names.as_slice(), toolbox.has("interval_cases")) {
+        out.add(Rule::IntervalCases, format!("interval_cases {name}"));
     }
     let proofs = shape.locals.iter().filter(|local| local.is_proof);
     let proofs: String = proofs.map(|local| format!(" {}", local.name)).collect();
@@ -150,15 +160,15 @@ fn enumeration(shape: &Shape, scope: &Scope, out: &mut Proposals) {
     for (rank, bound) in bounds.into_iter().rev().take(2).enumerate().filter(|_| !proofs.is_empty())
     {
         let mut lines: Vec<_> =
-            names.iter().map(|name| format!("have : {name} < {bound}{OPEN_CLAIM}")).collect();
-        lines.push(format!("revert{proofs}"));
-        lines.extend(names.iter().rev().map(|name| format!("revert {name}")));
-        lines.push("decide +kernel".to_owned());
-        out.add(2.0 + 0.3 * rank as f32, lines.join("\n"));
+            names.iter().map(|name| Tactic::Claim(format!("have : {name} < {bound}"))).collect();
+        lines.push(format!("revert{proofs}").into());
+        lines.extend(names.iter().rev().map(|name| format!("revert {name}").into()));
+        lines.push("decide +kernel".into());
+        out.ranked(Rule::Enumeration, rank, Tactic::Sequence(lines));
     }
 }
 
-pub fn propose(shape: &Shape, scope: &Scope, out: &mut Proposals) {
+pub fn propose(shape: &Shape, toolbox: &Toolbox, out: &mut Proposals) {
     let universal = shape.locals.iter().filter(|l| l.is_proof && !l.quantifies.is_empty());
     for hypothesis in universal.take(4) {
         instances(hypothesis, shape, out);
@@ -166,9 +176,9 @@ pub fn propose(shape: &Shape, scope: &Scope, out: &mut Proposals) {
     residues(shape, out);
     known_remainders(shape, out);
     powers(shape, out);
-    enumeration(shape, scope, out);
+    enumeration(shape, toolbox, out);
     if ["Nat.cast", "Int.cast"].iter().any(|cast| shape.mentions(cast)) {
-        out.add(2.0, "norm_cast at *");
-        out.add(2.2, "push_cast at *");
+        out.add(Rule::NormCast, "norm_cast at *");
+        out.add(Rule::PushCast, "push_cast at *");
     }
 }

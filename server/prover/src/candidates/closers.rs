@@ -1,8 +1,11 @@
 //! Lean's and Mathlib's automation, alone and with the goal's own definitions.
 
-use tiller_lean::{Definition, Shape};
+use tiller_lean::{Definition, Local, Shape};
 
-use super::{Proposals, Scope};
+use super::candidate::Proposals;
+use super::rules::Rule;
+use crate::check::Toolbox;
+use crate::text::Tactic;
 
 /// The goal's definitions, the nearest first: those are the least likely to have lemmas yet.
 pub fn nearest_definitions(shape: &Shape) -> Vec<&Definition> {
@@ -16,70 +19,81 @@ pub fn has_hypotheses(shape: &Shape) -> bool {
     shape.locals.iter().any(|local| local.is_proof) || !shape.unnamed.is_empty()
 }
 
-pub fn propose(shape: &Shape, scope: &Scope, out: &mut Proposals) {
-    let has_hypotheses = has_hypotheses(shape);
-    let is_ground = shape.locals.is_empty() && shape.unnamed.is_empty();
-    if ["Eq", "Iff", "HEq"].contains(&shape.head.as_str()) {
-        out.add(-0.3, "rfl");
-        out.add(2.5, "ac_rfl");
-    }
-    out.add(0.0, "simp");
-    if has_hypotheses {
-        out.add(-0.2, "assumption");
-        out.add(0.3, "simp_all");
-        out.add(0.9, "simp [*]");
-        out.add(1.5, "contradiction");
-    }
-    out.add(0.2, "omega");
-    if is_ground {
-        out.add(0.1, "decide");
-        out.add(0.6, "decide +kernel");
-    } else if shape
-        .locals
-        .iter()
-        .all(|local| local.is_proof || ["Bool", "Fin", "Nat"].contains(&local.head.as_str()))
-    {
-        out.add(1.6, "decide +revert");
-    }
-    let optional = [
-        (0.8, "grind"),
-        (0.4, "linarith"),
-        (0.5, "norm_num"),
-        (0.6, "positivity"),
-        (0.5, "ring"),
-        (0.7, "fun_prop"),
-        (1.5, "nlinarith"),
-        (1.9, "abel"),
-        (2.3, "group"),
-        (1.8, "aesop"),
-        (2.0, "tauto"),
-        (2.0, "field_simp"),
-        (2.2, "gcongr"),
-        (2.6, "ring_nf"),
-    ];
-    for (cost, tactic) in optional.into_iter().filter(|(_, tactic)| scope.has(tactic)) {
-        out.add(cost, tactic);
-    }
+/// The `simp` that uses all that the goal has.
+pub fn simplifier(shape: &Shape) -> &'static str {
+    if has_hypotheses(shape) { "simp_all" } else { "simp" }
+}
 
-    let definitions = nearest_definitions(shape);
-    let simp = if has_hypotheses { "simp_all" } else { "simp" };
-    for (rank, definition) in definitions.iter().enumerate() {
-        let (name, far) = (&definition.name, if definition.distance == 0 { 0.0 } else { 0.8 });
-        let cost = 0.9 + far + 0.3 * rank as f32;
-        out.add(cost, format!("{simp} [{name}]"));
-        if definition.in_target {
-            out.add(cost + 1.0, format!("unfold {name}"));
+const ANYWHERE: [(Rule, &str); 16] = [
+    (Rule::Simp, "simp"),
+    (Rule::Omega, "omega"),
+    (Rule::Grind, "grind"),
+    (Rule::Linarith, "linarith"),
+    (Rule::NormNum, "norm_num"),
+    (Rule::Positivity, "positivity"),
+    (Rule::Ring, "ring"),
+    (Rule::FunProp, "fun_prop"),
+    (Rule::Nlinarith, "nlinarith"),
+    (Rule::Abel, "abel"),
+    (Rule::Group, "group"),
+    (Rule::Aesop, "aesop"),
+    (Rule::Tauto, "tauto"),
+    (Rule::FieldSimp, "field_simp"),
+    (Rule::Gcongr, "gcongr"),
+    (Rule::RingNf, "ring_nf"),
+];
+
+fn with_definitions(shape: &Shape, toolbox: &Toolbox, out: &mut Proposals) {
+    let (definitions, simp) = (nearest_definitions(shape), simplifier(shape));
+    for (rank, Definition { name, distance, in_target, .. }) in
+        definitions.iter().copied().enumerate()
+    {
+        let rules = if *distance == 0 {
+            (Rule::SimpOwnDefinition, Rule::UnfoldOwn)
+        } else {
+            (Rule::SimpDefinition, Rule::Unfold)
+        };
+        out.ranked(rules.0, rank, Tactic::call(simp, [name]));
+        if *in_target {
+            out.ranked(rules.1, rank, format!("unfold {name}"));
         }
     }
-    let own: Vec<_> =
-        definitions.iter().filter(|d| d.distance == 0).map(|d| d.name.as_str()).collect();
-    let all: Vec<_> = definitions.iter().map(|d| d.name.as_str()).collect();
-    for (cost, names) in [(1.0, own), (2.0, all)] {
+    let own: Vec<_> = definitions.iter().filter(|d| d.distance == 0).map(|d| &d.name).collect();
+    let all: Vec<_> = definitions.iter().map(|d| &d.name).collect();
+    for (by_simp, by_grind, names) in [
+        (Rule::SimpOwnDefinitions, Rule::GrindOwnDefinitions, own),
+        (Rule::SimpDefinitions, Rule::GrindDefinitions, all),
+    ] {
         if names.len() > 1 {
-            out.add(cost, format!("{simp} [{}]", names.join(", ")));
+            out.add(by_simp, Tactic::call(simp, names.clone()));
         }
-        if !names.is_empty() && scope.has("grind") {
-            out.add(cost + 0.6, format!("grind [{}]", names.join(", ")));
+        if !names.is_empty() && toolbox.has("grind") {
+            out.add(by_grind, Tactic::call("grind", names));
         }
     }
+}
+
+pub fn propose(shape: &Shape, toolbox: &Toolbox, out: &mut Proposals) {
+    if ["Eq", "Iff", "HEq"].contains(&shape.head.as_str()) {
+        out.add(Rule::Rfl, "rfl");
+        out.add(Rule::AcRfl, "ac_rfl");
+    }
+    if has_hypotheses(shape) {
+        out.add(Rule::Assumption, "assumption");
+        out.add(Rule::SimpAll, Tactic::bare("simp_all"));
+        out.add(Rule::SimpHypotheses, Tactic::call("simp", ["*"]));
+        out.add(Rule::Contradiction, "contradiction");
+    }
+    let is_finite =
+        |local: &Local| local.is_proof || ["Bool", "Fin", "Nat"].contains(&local.head.as_str());
+    if shape.locals.is_empty() && shape.unnamed.is_empty() {
+        out.add(Rule::Decide, "decide");
+        out.add(Rule::DecideKernel, "decide +kernel");
+    } else if shape.locals.iter().all(is_finite) {
+        out.add(Rule::DecideRevert, "decide +revert");
+    }
+    for (rule, tactic) in ANYWHERE.into_iter().filter(|(_, tactic)| toolbox.has(tactic)) {
+        out.add(rule, Tactic::bare(tactic));
+    }
+    with_definitions(shape, toolbox, out);
 }

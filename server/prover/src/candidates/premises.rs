@@ -2,76 +2,71 @@
 
 use tiller_lean::{Premise, Shape};
 
-use super::closers::has_hypotheses;
-use super::{Candidate, Proposals, Scope};
+use super::candidate::{Candidate, Proposals};
+use super::closers::simplifier;
+use super::rules::Rule;
+use crate::check::Toolbox;
+use crate::text::Tactic;
 
-/// How many premises are looked at for each goal.
-pub const PREMISES: usize = 96;
-
-fn list<'a>(premises: impl Iterator<Item = &'a Premise>, count: usize) -> Option<String> {
-    let names: Vec<_> = premises.take(count).map(|premise| premise.name.as_str()).collect();
-    (!names.is_empty()).then(|| names.join(", "))
+fn list<'a>(
+    name: &str,
+    premises: impl Iterator<Item = &'a Premise>,
+    count: usize,
+) -> Option<Tactic> {
+    Some(Tactic::call(name, premises.take(count).map(|premise| &premise.name)))
+        .filter(|call| !call.lemmas().is_empty())
 }
 
-/// Grows slowly: the tenth premise that fits is still a fair bet.
-fn rank_cost(rank: usize) -> f32 {
-    0.55 * (1.0 + rank as f32).ln()
-}
-
-pub fn from_premises(premises: &[Premise], shape: &Shape, scope: &Scope) -> Vec<Candidate> {
-    let mut out = Proposals::default();
-    let simp = if has_hypotheses(shape) { "simp_all" } else { "simp" };
+pub fn from_premises(premises: &[Premise], shape: &Shape, toolbox: &Toolbox) -> Vec<Candidate> {
+    let (mut out, simp) = (Proposals::default(), simplifier(shape));
     let with = |test: fn(&Premise) -> bool| premises.iter().filter(move |premise| test(premise));
 
     for (rank, premise) in with(|p| !p.applies.is_empty()).take(12).enumerate() {
         for term in &premise.applies {
-            out.add(0.8 + rank_cost(rank), format!("apply {term}"));
+            out.ranked(Rule::ApplyPremise, rank, Tactic::Apply(term.clone()));
         }
     }
     let rewriting = with(|p| !p.is_simp && (p.rewrites || !p.rewrites_at.is_empty()));
     for (rank, premise) in rewriting.clone().take(16).enumerate() {
-        let name = &premise.name;
-        out.add(1.0 + rank_cost(rank), format!("{simp} [{name}]"));
+        let rewrite = Tactic::call("rw", [&premise.name]);
+        out.ranked(Rule::SimpPremise, rank, Tactic::call(simp, [&premise.name]));
         if premise.rewrites {
-            out.add(1.7 + rank_cost(rank), format!("rw [{name}]"));
+            out.ranked(Rule::RewritePremise, rank, rewrite.clone());
         }
         if let Some(hypothesis) = premise.rewrites_at.first() {
-            out.add(2.2 + rank_cost(rank), format!("rw [{name}] at {hypothesis}"));
+            out.ranked(Rule::RewritePremiseAt, rank, rewrite.ending(format!("at {hypothesis}")));
         }
     }
     for (rank, premise) in with(|p| p.is_simp && p.rewrites).take(4).enumerate() {
-        out.add(2.4 + rank_cost(rank), format!("rw [{}]", premise.name));
+        out.ranked(Rule::RewriteSimpLemma, rank, Tactic::call("rw", [&premise.name]));
     }
     for (rank, premise) in with(|p| p.rewrites_back).take(8).enumerate() {
-        out.add(2.3 + rank_cost(rank), format!("rw [← {}]", premise.name));
+        let back = format!("← {}", premise.name);
+        out.ranked(Rule::RewriteBack, rank, Tactic::call("rw", [&back]));
         if !premise.is_simp {
-            out.add(2.2 + rank_cost(rank), format!("{simp} [← {}]", premise.name));
+            out.ranked(Rule::SimpBack, rank, Tactic::call(simp, [back]));
         }
     }
     for (rank, premise) in with(|p| !p.follows.is_empty()).take(6).enumerate() {
         let (name, hypothesis) = (&premise.name, &premise.follows[0]);
-        out.add(
-            2.0 + rank_cost(rank),
+        out.ranked(
+            Rule::Forward,
+            rank,
             format!("have {} := {name} {hypothesis}", shape.fresh_hypothesis),
         );
     }
     for (rank, premise) in with(|p| !p.is_simp && p.applies.is_empty()).take(6).enumerate() {
-        out.add(2.2 + rank_cost(rank), format!("simpa using {}", premise.name));
+        out.ranked(Rule::SimpaPremise, rank, format!("simpa using {}", premise.name));
     }
-    for (cost, count) in [(1.2, 3), (2.0, 10)] {
-        if let Some(names) = list(with(|p| !p.is_simp), count) {
-            out.add(cost, format!("{simp} [{names}]"));
-        }
-    }
-    if scope.has("grind") {
-        for (cost, count) in [(1.3, 4), (2.0, 12), (3.2, 32)] {
-            if let Some(names) = list(premises.iter(), count) {
-                out.add(cost, format!("grind [{names}]"));
-            }
-        }
-        if let Some(names) = list(rewriting, 5) {
-            out.add(2.2, format!("grind [{names}]"));
-        }
+    let by_simp = [(0, 3), (3, 10)]
+        .map(|(rank, count)| (Rule::SimpPremises, rank, list(simp, with(|p| !p.is_simp), count)));
+    let by_grind = [(0, 4), (3, 12), (30, 32)]
+        .map(|(rank, count)| (Rule::GrindPremises, rank, list("grind", premises.iter(), count)));
+    let by_grind =
+        by_grind.into_iter().chain([(Rule::GrindRewrites, 0, list("grind", rewriting, 5))]);
+    for (rule, rank, tactic) in by_simp.into_iter().chain(by_grind.filter(|_| toolbox.has("grind")))
+    {
+        tactic.into_iter().for_each(|tactic| out.ranked(rule, rank, tactic));
     }
     out.0
 }

@@ -2,20 +2,25 @@
 
 use tiller_lean::{Local, Shape};
 
-use super::Proposals;
+use super::candidate::Proposals;
 use super::closers::nearest_definitions;
-use crate::script::OPEN_ALTERNATIVE;
+use super::rules::Rule;
+use crate::text::Tactic;
 
 /// Structures that only wrap the data which their lemmas are about.
 const WRAPPERS: [&str; 5] = ["Array", "Vector", "Subtype", "Fin", "Prod"];
 
-fn with_alternatives(head: String, local: &Local, induction: bool) -> String {
-    local.alternatives.iter().fold(head + " with", |text, alternative| {
+/// So many variables are looked at. One that is unlikely to matter ranks after them all.
+const LAST: usize = 8;
+
+fn with_alternatives(head: String, local: &Local, induction: bool) -> Tactic {
+    let alternatives = local.alternatives.iter().map(|alternative| {
         let hypotheses = alternative.hypotheses.iter().filter(|_| induction);
         let names = alternative.fields.iter().chain(hypotheses);
         let names: String = names.map(|name| format!(" {name}")).collect();
-        format!("{text}\n| {}{names}{OPEN_ALTERNATIVE}", alternative.name)
-    })
+        format!("{}{names}", alternative.name)
+    });
+    Tactic::Cases { head, alternatives: alternatives.collect() }
 }
 
 fn is_recursive(local: &Local) -> bool {
@@ -25,13 +30,13 @@ fn is_recursive(local: &Local) -> bool {
 fn on_target(shape: &Shape, out: &mut Proposals) {
     let (variable, hypothesis) = (&shape.fresh_variable, &shape.fresh_hypothesis);
     match shape.head.as_str() {
-        "∀" | "→" => out.add_safe(0.4, format!("intro {}", shape.binders.join(" "))),
-        "Not" | "Ne" => out.add(1.0, format!("intro {hypothesis}")),
-        "And" => out.add_safe(1.0, "constructor"),
-        "Iff" => out.add(1.4, "constructor"),
+        "∀" | "→" => out.add(Rule::Intro, format!("intro {}", shape.binders.join(" "))),
+        "Not" | "Ne" => out.add(Rule::IntroNot, format!("intro {hypothesis}")),
+        "And" => out.add(Rule::SplitAnd, "constructor"),
+        "Iff" => out.add(Rule::SplitIff, "constructor"),
         "Or" => {
-            out.add(2.0, "left");
-            out.add(2.0, "right");
+            out.add(Rule::Side, "left");
+            out.add(Rule::Side, "right");
         }
         "Exists" => {
             let variables = shape.locals.iter().filter(|local| !local.is_proof);
@@ -42,38 +47,43 @@ fn on_target(shape: &Shape, out: &mut Proposals) {
             for (rank, witness) in
                 fitting.chain(numbers.map(|n| n.to_string())).take(10).enumerate()
             {
-                out.add(1.6 + 0.15 * rank as f32, format!("refine ⟨{witness}, ?_⟩"));
+                out.ranked(Rule::Witness, rank, format!("refine ⟨{witness}, ?_⟩"));
             }
-            out.add(1.5, "exact ⟨_, rfl⟩");
-            out.add(3.0, "constructor");
+            out.add(Rule::WitnessByRfl, "exact ⟨_, rfl⟩");
+            out.add(Rule::WitnessUnknown, "constructor");
         }
         "Eq" => {
-            out.add(1.6, "ext");
-            out.add(2.4, "congr 1");
+            out.add(Rule::Ext, "ext");
+            out.add(Rule::Congr, "congr 1");
             match shape.carrier.as_str() {
-                "Bool" => out.add(2.0, "rw [Bool.eq_iff_iff]"),
-                "List" => out.add(2.4, "apply List.ext_getElem"),
-                "→" | "∀" => out.add(1.0, format!("funext {variable}")),
+                "Bool" => out.add(Rule::ExtOfType, "rw [Bool.eq_iff_iff]"),
+                "List" => out.add(Rule::ExtOfType, "apply List.ext_getElem"),
+                "→" | "∀" => out.add(Rule::Funext, format!("funext {variable}")),
                 _ => {}
             }
         }
         "LE.le" | "LT.lt" | "GE.ge" | "GT.gt" | "False" => {}
         _ => {
-            out.add(1.8, "constructor");
-            out.add(1.9, format!("intro {variable}"));
+            out.add(Rule::Constructor, "constructor");
+            out.add(Rule::IntroUnfolding, format!("intro {variable}"));
         }
     }
     if shape.branches {
-        out.add(0.9, "split");
+        out.add(Rule::Split, "split");
     }
     for (rank, discriminant) in shape.discriminants.iter().enumerate() {
         let tactic = if discriminant.is_prop { "by_cases" } else { "cases" };
-        out.add(2.2 + 0.3 * rank as f32, format!("{tactic} {hypothesis} : {}", discriminant.term));
+        out.ranked(
+            Rule::CasesOnTerm,
+            rank,
+            format!("{tactic} {hypothesis} : {}", discriminant.term),
+        );
     }
     for definition in nearest_definitions(shape).into_iter().filter(|d| d.in_target).take(3) {
         let tactic = if definition.is_recursive { "fun_induction" } else { "fun_cases" };
-        let cost = if definition.distance == 0 { 1.6 } else { 2.8 };
-        out.add(cost, format!("{tactic} {}", definition.name));
+        let rule =
+            if definition.distance == 0 { Rule::FunInductionOwn } else { Rule::FunInduction };
+        out.add(rule, format!("{tactic} {}", definition.name));
     }
 }
 
@@ -81,45 +91,49 @@ fn on_hypothesis(local: &Local, out: &mut Proposals) {
     let name = &local.name;
     match (local.head.as_str(), local.alternatives.as_slice()) {
         ("Eq", _) => {
-            out.add_safe(1.0, format!("subst {name}"));
-            out.add(2.0, format!("rw [{name}]"));
-            out.add(2.6, format!("rw [← {name}]"));
+            out.add(Rule::Subst, format!("subst {name}"));
+            out.add(Rule::RewriteByHypothesis, Tactic::call("rw", [name]));
+            out.add(Rule::RewriteBackByHypothesis, Tactic::call("rw", [format!("← {name}")]));
         }
         ("And" | "Exists", [only]) => {
             let tactic = format!("obtain ⟨{}⟩ := {name}", only.fields.join(", "));
             // Automation sees through a conjunction, so few proofs need it taken apart.
-            if local.head == "And" { out.add(1.6, tactic) } else { out.add_safe(1.1, tactic) }
+            out.add(if local.head == "And" { Rule::ObtainAnd } else { Rule::ObtainExists }, tactic);
         }
-        ("Or", _) => out.add(1.4, format!("rcases {name} with {name} | {name}")),
+        ("Or", _) => out.add(Rule::CasesOr, format!("rcases {name} with {name} | {name}")),
         ("∀" | "→", _) => {
-            out.add(1.8, format!("apply {name}"));
-            out.add(2.2, format!("rw [{name}]"));
+            out.add(Rule::ApplyHypothesis, Tactic::Apply(name.clone()));
+            out.add(Rule::RewriteByUniversal, Tactic::call("rw", [name]));
         }
         (_, []) => {}
         _ => {
-            out.add(2.4, format!("cases {name}"));
+            out.add(Rule::CasesHypothesis, format!("cases {name}"));
             if is_recursive(local) {
-                out.add(2.2, format!("induction {name}"));
+                out.add(Rule::InductionHypothesis, format!("induction {name}"));
             }
         }
     }
-    out.add(2.8, format!("simpa using {name}"));
+    out.add(Rule::SimpaHypothesis, format!("simpa using {name}"));
 }
 
 fn on_variable(local: &Local, shape: &Shape, rank: usize, out: &mut Proposals) {
     let name = &local.name;
-    let cost = if local.in_target { 1.4 } else { 2.6 } + 0.2 * rank as f32;
+    let rank = if local.in_target { rank } else { rank + LAST };
     match local.alternatives.as_slice() {
         [] => {}
         [only] if !is_recursive(local) => {
-            out.add(cost + 0.8, format!("obtain ⟨{}⟩ := {name}", only.fields.join(", ")));
+            out.ranked(
+                Rule::ObtainVariable,
+                rank,
+                format!("obtain ⟨{}⟩ := {name}", only.fields.join(", ")),
+            );
         }
         _ if is_recursive(local) => {
             // Numbers are mostly indices and bounds, where there is other data to recur on.
             let has_data = shape.locals.iter().any(|other| {
                 other.head != "Nat" && !other.is_proof && !other.alternatives.is_empty()
             });
-            let cost = cost + if local.head == "Nat" && has_data { 0.9 } else { 0.0 };
+            let rank = if local.head == "Nat" && has_data { rank + LAST } else { rank };
             let others = shape.locals.iter().filter(|other| {
                 other.in_target
                     && !other.is_proof
@@ -127,16 +141,24 @@ fn on_variable(local: &Local, shape: &Shape, rank: usize, out: &mut Proposals) {
                     && !["→", "∀"].contains(&other.head.as_str())
             });
             let others: Vec<_> = others.map(|other| other.name.as_str()).collect();
-            out.add(cost, with_alternatives(format!("induction {name}"), local, true));
+            out.ranked(
+                Rule::Induction,
+                rank,
+                with_alternatives(format!("induction {name}"), local, true),
+            );
             if !others.is_empty() {
                 let head = format!("induction {name} generalizing {}", others.join(" "));
-                out.add(cost + 0.3, with_alternatives(head, local, true));
+                out.ranked(Rule::InductionGeneralizing, rank, with_alternatives(head, local, true));
             }
-            out.add(cost + 0.6, with_alternatives(format!("cases {name}"), local, false));
+            out.ranked(
+                Rule::CasesRecursive,
+                rank,
+                with_alternatives(format!("cases {name}"), local, false),
+            );
         }
         _ => {
-            let cost = cost + if local.head == "Int" { 1.0 } else { 0.0 };
-            out.add(cost, with_alternatives(format!("cases {name}"), local, false));
+            let rank = if local.head == "Int" { rank + LAST } else { rank };
+            out.ranked(Rule::Cases, rank, with_alternatives(format!("cases {name}"), local, false));
         }
     }
 }
@@ -154,10 +176,13 @@ fn unwrap(shape: &Shape, out: &mut Proposals) {
                 }
             },
         );
-        let steps = steps.collect::<Vec<_>>().join("\n");
+        let steps: Vec<_> = steps.collect();
         if !steps.is_empty() {
-            out.add(1.1, &steps);
-            out.add(1.9, steps.replace(", rfl⟩", ", _⟩"));
+            out.add(Rule::Unwrap, Tactic::lines(&steps));
+            out.add(
+                Rule::UnwrapLoosely,
+                Tactic::lines(steps.iter().map(|step| step.replace(", rfl⟩", ", _⟩"))),
+            );
         }
     }
 }
@@ -169,10 +194,10 @@ pub fn propose(shape: &Shape, out: &mut Proposals) {
         on_hypothesis(hypothesis, out);
     }
     for name in &shape.branching_hypotheses {
-        out.add(1.6, format!("split at {name}"));
+        out.add(Rule::SplitAt, format!("split at {name}"));
     }
     let variables = shape.locals.iter().filter(|l| !l.is_proof && !l.alternatives.is_empty());
-    for (rank, variable) in variables.take(8).enumerate() {
+    for (rank, variable) in variables.take(LAST).enumerate() {
         on_variable(variable, shape, rank, out);
     }
 }

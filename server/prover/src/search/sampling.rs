@@ -3,30 +3,29 @@
 use std::time::Duration;
 
 use futures::StreamExt;
-use tiller_lean::{Limits, Trial};
+use tiller_lean::{Limits, State, Trial};
 
+use super::context::{Context, End};
 use super::graph::{Graph, ROOT};
-use super::{Context, End};
-use crate::{Error, Progress};
+use crate::task::{Error, Progress};
 
 const LIMITS: Limits = Limits { heartbeats: 200_000, time: Duration::from_secs(10) };
 
 /// One attempt, of at most N draws.
-pub async fn run(context: &Context<'_>, graph: &mut Graph) -> Result<End, Error> {
+pub async fn run<'a>(context: &'a Context<'a>, graph: &mut Graph<State>) -> Result<End, Error> {
     let mut open = vec![ROOT];
     for tried in 1..=context.settings.expansions {
         let Some(&node) = open.last() else { break };
         let state = graph.nodes[node].state.clone();
-        let mut request = context.request(&state, &graph.path(node), &[]);
-        request.samples = 1;
-        let candidates = match context.model.propose(request).next().await {
-            Some(Err(cause)) => {
-                (context.report)(Progress::ModelFailed(cause));
-                break;
-            }
-            drawn => drawn.and_then(Result::ok).unwrap_or_default(),
-        };
-        (context.report)(Progress::Searching { tried, states: graph.nodes.len() });
+        let candidates =
+            match context.ask_model(state.clone(), graph.path(node), Vec::new(), 1).next().await {
+                Some(Err(cause)) => {
+                    (context.job.report)(Progress::ModelFailed(cause));
+                    break;
+                }
+                drawn => drawn.and_then(Result::ok).unwrap_or_default(),
+            };
+        context.report(tried, graph.nodes.len());
         for mut candidate in candidates {
             let trial = context.try_on(&state, &mut candidate, LIMITS).await?;
             let Trial::Advanced { states } = trial else { continue };

@@ -18,7 +18,7 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     /// A folder of the project
-    #[arg(default_value = ".", value_parser = super::existing)]
+    #[arg(default_value = ".", value_parser = super::values::existing)]
     folder: PathBuf,
 }
 
@@ -46,7 +46,10 @@ fn library_of(project: &Project) -> Finding {
     if !project.requires_tiller() {
         Finding::Note("not in this project, so proofs use stock tactics: run `tiller init`".into())
     } else if vendor::is_outdated(project) {
-        Finding::Error(format!("{} is from another version: run `tiller init`", vendor::FOLDER))
+        Finding::Error(format!(
+            "{} is from another version: run `tiller init`",
+            tiller_lean::VENDOR_FOLDER
+        ))
     } else {
         Finding::Ok("the project requires it".into())
     }
@@ -57,7 +60,8 @@ async fn lean_checks(folder: &Path) -> Vec<(&'static str, Finding)> {
     let mut checks = match Toolchain::find(project.as_ref().map_or(folder, |p| &p.root)).await {
         Err(error) => vec![("Lean", failure(error))],
         Ok(toolchain) => {
-            let worker = library::worker_program(&toolchain).await;
+            library::forget_failure(&toolchain);
+            let worker = library::worker_program(&toolchain, || ()).await;
             vec![
                 (
                     "Lean",
@@ -79,7 +83,10 @@ async fn lean_checks(folder: &Path) -> Vec<(&'static str, Finding)> {
         )),
         Some(project) => {
             let root = Finding::Ok(project.root.display().to_string());
-            checks.push(("project", project.require_manifest().map_or_else(failure, |()| root)));
+            checks.push((
+                "project",
+                project.require_dependencies().await.map_or_else(failure, |()| root),
+            ));
             checks.push(("library", library_of(&project)));
         }
     }

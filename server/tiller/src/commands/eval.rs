@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 use indicatif::ProgressBar;
 use serde_json::json;
-use tiller_prover::eval::{Journal, Run, Summary, read_set};
+use tiller_lab::eval::{self, Journal, Run, Summary, read_set};
 use tiller_prover::{Method, Prover, Strategy, Task};
 
 use crate::config::Config;
@@ -48,7 +48,7 @@ pub struct Arguments {
     #[arg(long, value_name = "i/n", default_value = "0/1", value_parser = shard)]
     shard: (usize, usize),
     /// Seconds for each problem
-    #[arg(long, value_name = "SECONDS", value_parser = super::prove::seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = super::values::seconds)]
     timeout: Option<Duration>,
     #[arg(long)]
     strategy: Option<Decoding>,
@@ -110,7 +110,7 @@ async fn evaluate(arguments: Arguments, config: &Config) -> anyhow::Result<()> {
     let task = Task { method: Method::Any, timeout: arguments.timeout, informal: None };
     let (prover, bar) = (Prover::new(config), ProgressBar::new(open.len() as u64));
     for problem in bar.wrap_iter(open.into_iter()) {
-        journal.append(&prover.evaluate(problem, &task).await?)?;
+        journal.append(&eval::evaluate(&prover, problem, &task).await?)?;
     }
     bar.finish_and_clear();
     report(&[arguments.out], None)

@@ -7,7 +7,7 @@ use crate::{terminal, vendor};
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A folder of the project
-    #[arg(default_value = ".", value_parser = super::existing)]
+    #[arg(default_value = ".", value_parser = super::values::existing)]
     folder: PathBuf,
 }
 

@@ -7,10 +7,9 @@ mod init;
 mod model;
 mod prove;
 mod steer;
+mod values;
 
 use std::process::ExitCode;
-
-use clap::CommandFactory;
 
 use crate::config::ConfigFile;
 
@@ -38,20 +37,20 @@ pub enum Command {
     Eval(eval::Command),
 }
 
-fn existing(path: &str) -> std::io::Result<std::path::PathBuf> {
-    std::fs::canonicalize(path)
-}
-
 impl Command {
-    pub async fn run(self, file: ConfigFile) -> anyhow::Result<ExitCode> {
+    /// `whole` describes the command line that this is part of.
+    pub async fn run(
+        self,
+        file: ConfigFile,
+        whole: fn() -> clap::Command,
+    ) -> anyhow::Result<ExitCode> {
         match self {
             Self::Prove(arguments) => return prove::run(arguments, &file.load()?).await,
             Self::Init(arguments) => init::run(arguments).await?,
             Self::Doctor(arguments) => return doctor::run(arguments, &file).await,
             Self::Lsp => crate::lsp::serve(file).await,
             Self::Completions { shell } => {
-                let mut command = crate::Arguments::command();
-                clap_complete::generate(shell, &mut command, "tiller", &mut std::io::stdout());
+                clap_complete::generate(shell, &mut whole(), "tiller", &mut std::io::stdout());
             }
             Self::Model(arguments) => return model::run(arguments, &file),
             Self::Steer(arguments) => steer::run(arguments, file.load()?).await?,

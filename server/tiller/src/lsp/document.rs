@@ -6,12 +6,10 @@ use std::sync::{Arc, Mutex, Weak};
 
 use tiller_prover::{Edit, Site, Source};
 use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 use tower_lsp_server::gen_lsp_types::{Position, TextDocumentContentChangeEvent as Change, Uri};
 
-use super::completions::AtCursor;
-use super::counterexamples::Counterexample;
 use super::position;
-use super::requests::code_action::Fit;
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -30,22 +28,34 @@ type Tracked = Mutex<Option<Site>>;
 
 /// A site that follows the edits of its document.
 #[derive(Clone)]
-pub struct Mark(Arc<Tracked>);
+pub struct Mark {
+    tracked: Arc<Tracked>,
+    /// It was found without Lean too, so it can be seen to be a site still.
+    is_lexical: bool,
+}
+
+impl PartialEq for Mark {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.tracked, &other.tracked)
+    }
+}
 
 impl Mark {
     pub fn site(&self) -> Option<Site> {
-        self.0.lock().unwrap().clone()
+        self.tracked.lock().unwrap().clone()
     }
 }
+
+/// The edits since a snapshot.
+pub type Trail = Mutex<Vec<Edit>>;
 
 pub struct Document {
     pub uri: Uri,
     pub path: PathBuf,
     now: watch::Sender<Snapshot>,
     marks: Mutex<Vec<Weak<Tracked>>>,
-    pub completions: Mutex<AtCursor>,
-    pub fit: Mutex<Option<Fit>>,
-    pub counterexamples: Mutex<Vec<Counterexample>>,
+    trails: Mutex<Vec<Weak<Trail>>>,
+    pub closed: CancellationToken,
 }
 
 /// A buffer that is not a file gets plain Lean, outside every project.
@@ -71,19 +81,10 @@ fn narrowed(text: &str, range: Range<usize>, new: &str) -> Edit {
 
 fn moved(site: &Site, edit: &Edit) -> Option<Site> {
     let own = match site {
-        Site::EmptyBy(end) => end - "by".len()..*end,
+        Site::EmptyBy(end) => end - 1..*end,
         _ => site.range(),
     };
-    if edit.range.start < own.end && own.start < edit.range.end {
-        return None;
-    }
-    let start = edit.shift(own.start);
-    let range = start..start + own.len();
-    Some(match site {
-        Site::Sorry(_) => Site::Sorry(range),
-        Site::Tactic(_) => Site::Tactic(range),
-        Site::EmptyBy(_) => Site::EmptyBy(range.end),
-    })
+    (own.end <= edit.range.start || edit.range.end <= own.start).then(|| site.shifted(edit))
 }
 
 impl Document {
@@ -93,9 +94,8 @@ impl Document {
             uri,
             now: watch::Sender::new(Snapshot { text: text.into(), version }),
             marks: Mutex::default(),
-            completions: Mutex::default(),
-            fit: Mutex::default(),
-            counterexamples: Mutex::default(),
+            trails: Mutex::default(),
+            closed: CancellationToken::new(),
         }
     }
 
@@ -103,17 +103,42 @@ impl Document {
         self.now.borrow().clone()
     }
 
+    pub fn is_at(&self, snapshot: &Snapshot) -> bool {
+        Arc::ptr_eq(&self.now.borrow().text, &snapshot.text)
+    }
+
     pub fn source(&self, snapshot: &Snapshot) -> Source {
         Source::new(&self.path, &snapshot.text)
+    }
+
+    fn track(&self, site: Option<Site>, is_lexical: bool) -> Mark {
+        let tracked = Arc::new(Mutex::new(site));
+        self.marks.lock().unwrap().push(Arc::downgrade(&tracked));
+        Mark { tracked, is_lexical }
     }
 
     /// Marks the sites that `find` gives for the present text.
     pub fn mark(&self, find: impl FnOnce(&Snapshot) -> Vec<Site>) -> Vec<Mark> {
         let now = self.now.borrow();
-        let mark = |site| Mark(Arc::new(Mutex::new(Some(site))));
-        let marks: Vec<_> = find(&now).into_iter().map(mark).collect();
-        self.marks.lock().unwrap().extend(marks.iter().map(|mark| Arc::downgrade(&mark.0)));
-        marks
+        find(&now).into_iter().map(|site| self.track(Some(site), true)).collect()
+    }
+
+    /// The present text, and the edits from now on.
+    pub fn follow(&self) -> (Snapshot, Arc<Trail>) {
+        let (now, trail) = (self.now.borrow(), Arc::default());
+        self.trails.lock().unwrap().push(Arc::downgrade(&trail));
+        (now.clone(), trail)
+    }
+
+    /// Marks sites that Lean has found in a text that [`Self::follow`] gave.
+    pub fn mark_since(&self, then: &Snapshot, trail: &Trail, sites: Vec<Site>) -> Vec<Mark> {
+        let lexical: Vec<_> = Site::sorries(&then.text).collect();
+        let (_now, edits) = (self.now.borrow(), trail.lock().unwrap());
+        let mark = |site: Site| {
+            let is_lexical = lexical.contains(&site);
+            self.track(edits.iter().try_fold(site, |site, edit| moved(&site, edit)), is_lexical)
+        };
+        sites.into_iter().map(mark).collect()
     }
 
     /// The present text, and where the marks stand in it.
@@ -129,8 +154,9 @@ impl Document {
     pub fn locate(&self, mark: &Mark) -> Option<(Snapshot, Site)> {
         let (snapshot, mut sites) = self.sites([mark]);
         let site = sites.pop()??;
-        let found = Site::at(&snapshot.text, site.range().start)?;
-        (found == site).then_some((snapshot, site))
+        let is_site = !mark.is_lexical
+            || Site::at(&snapshot.text, site.range().start).as_ref() == Some(&site);
+        is_site.then_some((snapshot, site))
     }
 
     /// Ends when the mark's site is gone.
@@ -150,6 +176,8 @@ impl Document {
         self.now.send_modify(|now| {
             let mut marks = self.marks.lock().unwrap();
             marks.retain(|mark| mark.strong_count() > 0);
+            let mut trails = self.trails.lock().unwrap();
+            trails.retain(|trail| trail.strong_count() > 0);
             for change in changes {
                 let (range, new) = match change {
                     Change::TextDocumentContentChangePartial(part) => {
@@ -167,6 +195,10 @@ impl Document {
                     let mut site = mark.lock().unwrap();
                     *site = site.as_ref().and_then(|site| moved(site, &edit));
                 }
+                trails
+                    .iter()
+                    .filter_map(Weak::upgrade)
+                    .for_each(|trail| trail.lock().unwrap().push(edit.clone()));
                 last = Some(edit);
             }
             now.version = version;
@@ -174,8 +206,9 @@ impl Document {
         last
     }
 
-    /// Loses every mark, and so ends the work on them.
+    /// Loses every mark, and ends the work on the file.
     pub fn close(&self) {
+        self.closed.cancel();
         self.now.send_modify(|now| {
             now.text = "".into();
             let marks = self.marks.lock().unwrap();

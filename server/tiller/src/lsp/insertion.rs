@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
-use tiller_prover::{Draft, Edit, Site};
-use tower_lsp_server::gen_lsp_types as lsp;
+use anyhow::{Context, ensure};
+use tiller_prover::{Draft, Edit};
+use tower_lsp_server::gen_lsp_types::{self as lsp, MessageType};
 
 use super::document::{Document, Mark, Snapshot};
+use super::open_file::OpenFile;
 use super::position::text_edit;
 use super::session::Session;
 
@@ -26,18 +27,17 @@ fn workspace_edit(document: &Document, snapshot: &Snapshot, edits: &[Edit]) -> l
     lsp::WorkspaceEdit { document_changes: Some(vec![edit.into()]), ..Default::default() }
 }
 
-/// Whether the editor took the edits. If not, the user has typed since `snapshot`.
+/// Whether the editor took the edits. If not, the text has changed since `snapshot`.
 async fn apply(
     session: &Session,
-    document: &Document,
+    file: &OpenFile,
     snapshot: &Snapshot,
     edits: &[Edit],
 ) -> anyhow::Result<bool> {
-    if !Arc::ptr_eq(&document.snapshot().text, &snapshot.text) {
+    let (document, _turn) = (&file.document, file.editing.lock().await);
+    if !document.is_at(snapshot) {
         return Ok(false);
     }
-    let is_new = edits.iter().any(|edit| snapshot.text[edit.range.clone()] != edit.text);
-    ensure!(is_new, "this proof is already the one that tiller finds");
     let answer = session.client.apply_edit(workspace_edit(document, snapshot, edits)).await?;
     // The next proof must see this one, and a second try must see what the user typed.
     let has_changed = tokio::time::timeout(ECHO, document.changed_since(snapshot)).await.is_ok();
@@ -48,21 +48,32 @@ async fn apply(
     Ok(answer.applied)
 }
 
-/// Inserts `draft`, which was checked for `place`, moving and rechecking it if the user has typed.
+/// Inserts `draft`, which was checked for `snapshot`, moving and rechecking it if the text has changed.
 pub async fn insert(
-    session: &Session,
-    document: &Document,
+    session: &Arc<Session>,
+    file: &Arc<OpenFile>,
     mark: &Mark,
-    mut place: (Snapshot, Site),
+    mut snapshot: Snapshot,
     mut draft: Draft,
 ) -> anyhow::Result<()> {
-    while !apply(session, document, &place.0, &draft.edits).await? {
-        let now = document.locate(mark).context(DROPPED)?;
-        let source = document.source(&now.0);
-        let Some(moved) = session.prover.confirm(&draft, &place.1, &source, &now.1).await? else {
-            bail!(DROPPED);
-        };
-        (place, draft) = (now, moved);
+    loop {
+        // An edit that has been sent cannot be cancelled, so its turn must outlast a cancel.
+        let (own, of, at, edits) =
+            (Arc::clone(session), Arc::clone(file), snapshot, draft.edits().to_vec());
+        if tokio::spawn(async move { apply(&own, &of, &at, &edits).await }).await?? {
+            break;
+        }
+        let (now, site) = file.document.locate(mark).context(DROPPED)?;
+        draft = session
+            .prover
+            .confirm(&draft, &file.document.source(&now), &site)
+            .await?
+            .context(DROPPED)?;
+        snapshot = now;
+    }
+    if draft.adds_import() {
+        session
+            .tell(MessageType::Info, "Added `import Tiller`, which breaks no file of the project.");
     }
     Ok(())
 }

@@ -1,11 +1,10 @@
 //! Slow work, with progress shown in the editor and three ways to cancel it.
 
-use std::collections::HashMap;
 use std::fmt::Display;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use tiller_lean::Chore;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tower_lsp_server::gen_lsp_types::{MessageType, ProgressToken};
@@ -14,35 +13,33 @@ use super::session::{Session, inert};
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(200);
 
-#[derive(Default)]
-pub struct Jobs {
-    running: Mutex<HashMap<ProgressToken, CancellationToken>>,
-    started: AtomicU64,
-}
-
-impl Jobs {
-    pub fn is_idle(&self) -> bool {
-        self.running.lock().unwrap().is_empty()
-    }
-
-    pub fn cancel(&self, token: &ProgressToken) {
-        if let Some(job) = self.running.lock().unwrap().get(token) {
-            job.cancel();
-        }
-    }
-
-    pub fn cancel_all(&self) {
-        self.running.lock().unwrap().values().for_each(CancellationToken::cancel);
-    }
+#[derive(Clone, Default)]
+struct Shown {
+    message: String,
+    percent: u32,
+    /// The last word, unless the job is cancelled.
+    conclusion: Option<String>,
 }
 
 /// Where a job says what it is doing.
 #[derive(Clone)]
-pub struct Status(watch::Sender<String>);
+pub struct Status(watch::Sender<Shown>);
 
 impl Status {
     pub fn set(&self, message: impl Display) {
-        self.0.send_replace(inert(message));
+        self.0.send_modify(|shown| shown.message = inert(message));
+    }
+
+    /// How much of the work, or of its time, is done: from 0 to 1.
+    pub fn advance(&self, share: f64) {
+        self.0.send_modify(|shown| {
+            shown.percent = shown.percent.max((100.0 * share.min(1.0)) as u32)
+        });
+    }
+
+    /// Only the first conclusion counts.
+    pub fn conclude(&self, message: impl Display) {
+        self.0.send_modify(|shown| _ = shown.conclusion.get_or_insert(inert(message)));
     }
 }
 
@@ -51,31 +48,29 @@ async fn show_progress(
     session: Arc<Session>,
     token: ProgressToken,
     title: &'static str,
-    mut messages: watch::Receiver<String>,
+    mut shown: watch::Receiver<Shown>,
     ended: CancellationToken,
 ) {
     let window = session.capabilities.get().and_then(|client| client.window.as_ref());
     let is_shown = window.is_some_and(|window| window.work_done_progress == Some(true));
     if is_shown && session.client.create_work_done_progress(token.clone()).await.is_ok() {
-        let progress = session.client.progress(token, title).with_cancel_button().begin().await;
+        let progress = session
+            .client
+            .progress(token, title)
+            .with_percentage(0)
+            .with_cancel_button()
+            .begin()
+            .await;
         let report = async {
-            while messages.changed().await.is_ok() {
-                let message = messages.borrow_and_update().clone();
-                progress.report_with_message(message, Some(true)).await;
+            while shown.changed().await.is_ok() {
+                let Shown { message, percent, .. } = shown.borrow_and_update().clone();
+                progress.report_with_message(message, percent, Some(true)).await;
                 tokio::time::sleep(REPORT_INTERVAL).await;
             }
         };
         ended.run_until_cancelled(report).await;
-        progress.finish().await;
-    }
-}
-
-struct Running<'a>(&'a Jobs, ProgressToken);
-
-impl Drop for Running<'_> {
-    fn drop(&mut self) {
-        self.0.cancel(&self.1);
-        self.0.running.lock().unwrap().remove(&self.1);
+        let conclusion = shown.borrow().conclusion.clone();
+        progress.finish_with_message(conclusion.unwrap_or("cancelled".into())).await;
     }
 }
 
@@ -85,14 +80,31 @@ pub async fn run<T, Work: Future<Output = anyhow::Result<T>>>(
     title: &'static str,
     work: impl FnOnce(Status) -> Work,
 ) -> Option<T> {
-    let jobs = &session.jobs;
-    let token =
-        ProgressToken::String(format!("tiller/{}", jobs.started.fetch_add(1, Ordering::Relaxed)));
-    let ended = CancellationToken::new();
-    jobs.running.lock().unwrap().insert(token.clone(), ended.clone());
-    let _running = Running(jobs, token.clone());
-    let (status, messages) = watch::channel(String::new());
-    tokio::spawn(show_progress(Arc::clone(session), token, title, messages, ended.clone()));
-    let result = ended.run_until_cancelled(work(Status(status))).await?;
+    let (running, (status, shown)) = (session.jobs.start(), watch::channel(Shown::default()));
+    let status = Status(status);
+    tokio::spawn(show_progress(
+        Arc::clone(session),
+        running.token.clone(),
+        title,
+        shown,
+        running.ended.clone(),
+    ));
+    let result = running.ended.run_until_cancelled(work(status.clone())).await?;
+    status.conclude(if result.is_ok() { "done" } else { "failed" });
     result.map_err(|error| session.tell(MessageType::Warning, format!("{title}: {error:#}"))).ok()
+}
+
+/// Shows that the worker is being compiled, which any request may be waiting for.
+pub async fn announce_compiling(session: Arc<Session>) {
+    let mut chores = session.prover.chores().watch();
+    let is_compiling = |chores: &Vec<Chore>| chores.contains(&Chore::Compiling);
+    while chores.wait_for(is_compiling).await.is_ok() {
+        let mut ending = chores.clone();
+        let wait = async |status: Status| {
+            status.set(Chore::Compiling);
+            Ok(ending.wait_for(|chores| !is_compiling(chores)).await.map(drop)?)
+        };
+        run(&session, "tiller", wait).await;
+        chores.wait_for(|chores| !is_compiling(chores)).await.ok();
+    }
 }

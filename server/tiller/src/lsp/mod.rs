@@ -1,12 +1,16 @@
 //! `tiller lsp`: the language server, and the only part of tiller that knows LSP.
 
+mod claims;
 mod completions;
-mod counterexamples;
 mod document;
+mod filling;
+mod findings;
 mod first_run;
 mod insertion;
 mod job;
+mod jobs;
 mod model_setup;
+mod open_file;
 mod position;
 mod proving;
 mod requests;
@@ -43,6 +47,10 @@ impl Handlers {
 impl LanguageServer for Handlers {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         Ok(initialize::handle(&self.0, params))
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        tokio::spawn(job::announce_compiling(Arc::clone(&self.0)));
     }
 
     async fn shutdown(&self) -> Result<()> {

@@ -2,34 +2,28 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::DecimalBytes;
 use tiller_model::hub::Hub;
 use tiller_model::{Error, RECOMMENDED, Recommendation, Status};
+use tiller_prover::Stop;
 use tokio::task::spawn_blocking;
 use tower_lsp_server::gen_lsp_types::MessageType;
 
 use super::job;
 use super::session::Session;
 
-/// Stops the download's thread when the job is dropped.
-struct Stop(Arc<AtomicBool>);
-
-impl Drop for Stop {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-}
-
 async fn download(name: String, status: job::Status) -> anyhow::Result<()> {
-    let stop = Stop(Arc::default());
-    let stopped = Arc::clone(&stop.0);
+    let stop = Stop::default();
+    let stopped = stop.flag();
     let fetch = move || {
         let hub = Hub::from_env();
         let plan = hub.plan(&name)?;
         let size = DecimalBytes(plan.size());
-        plan.run(&stopped, &mut |done| status.set(format!("{} of {size}", DecimalBytes(done))))
+        plan.run(&stopped, &mut |done| {
+            status.set(format!("{} of {size}", DecimalBytes(done)));
+            status.advance(done as f64 / size.0 as f64);
+        })
     };
     spawn_blocking(fetch).await??;
     Ok(())
@@ -83,7 +77,8 @@ async fn prepare(session: &Arc<Session>, file: &Path) -> Option<()> {
     let folder = file.ancestors().find(|folder| folder.is_dir())?;
     let steer = async |status: job::Status| {
         if let Status::Local { vector: None, .. } = Status::of(&session.prover.settings().model)? {
-            session.prover.build_vector(folder, &|step| status.set(step)).await?;
+            tiller_lab::steering::build_vector(&session.prover, folder, &|step| status.set(step))
+                .await?;
             session.prover.reload_model();
         }
         Ok(())

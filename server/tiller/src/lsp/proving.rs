@@ -1,19 +1,16 @@
-//! Proves the goal at the cursor, or at every `sorry`, while the user goes on typing.
+//! Proves the goal at a mark, while the user goes on typing.
 
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow, bail};
-use tiller_prover::{Draft, Method, Outcome, Progress, Site, Task};
-use tower_lsp_server::gen_lsp_types::MessageType;
+use anyhow::{Context, bail};
+use tiller_prover::{Method, Outcome, Progress, Site, Task};
+use tower_lsp_server::gen_lsp_types::{DiagnosticSeverity, MessageType};
 
-use super::document::{Document, Mark, Snapshot};
+use super::document::{Mark, Snapshot};
 use super::insertion::{DROPPED, insert};
+use super::job;
+use super::open_file::OpenFile;
 use super::session::Session;
-use super::{counterexamples, job, position};
-
-pub const FILL_TITLE: &str = "Fill every sorry in this file";
-/// How many of the goals that are left a message explains.
-const EXPLAINED: usize = 3;
 
 pub fn title(method: Method) -> &'static str {
     match method {
@@ -23,50 +20,32 @@ pub fn title(method: Method) -> &'static str {
     }
 }
 
-/// Why a goal is left, and the nearest thing to a proof with the place that it was checked for.
-struct Left {
-    reason: String,
-    draft: Option<(Draft, (Snapshot, Site))>,
-}
-
-async fn settle(
+/// The outcome, and the place that it holds for. A counterexample is shown at the goal.
+pub async fn attempt(
     session: &Session,
-    document: &Document,
+    file: &OpenFile,
     mark: &Mark,
     method: Method,
     show: &(dyn Fn(Progress) + Sync),
-) -> anyhow::Result<Option<Left>> {
-    let place = document.locate(mark).context(DROPPED)?;
-    let (source, task) = (document.source(&place.0), Task { method, ..Task::default() });
+) -> anyhow::Result<(Outcome, (Snapshot, Site))> {
+    let place = file.document.locate(mark).context(DROPPED)?;
+    let (source, task) = (file.document.source(&place.0), Task { method, ..Task::default() });
     let report = |progress| match progress {
         Progress::ModelFailed(_) => session.complain_once(progress.to_string()),
         _ => show(progress),
     };
-    let report = tokio::select! {
-        report = session.prover.prove(&source, &place.1, &task, &report) => report,
-        () = document.lost(mark) => bail!(DROPPED),
+    let outcome = tokio::select! {
+        report = session.prover.prove(&source, &place.1, &task, &report) => report.outcome?,
+        () = file.document.lost(mark) => bail!(DROPPED),
     };
-    Ok(match report.outcome? {
-        Outcome::Proved(proof) => {
-            insert(session, document, mark, place, Draft::clone(&proof)).await?;
-            None
-        }
-        Outcome::Counterexample(point) => {
-            counterexamples::add(session, document, mark, &place, &point).await;
-            Some(Left { reason: format!("the goal is {point}"), draft: None })
-        }
-        Outcome::Unknown { reason, draft } => {
-            Some(Left { reason, draft: draft.map(|d| (d, place)) })
-        }
-    })
+    if let Outcome::Counterexample(point) = &outcome {
+        file.findings.add(mark, &place, DiagnosticSeverity::Error, format!("The goal is {point}"));
+        file.findings.publish(&session.client, &file.document).await;
+    }
+    Ok((outcome, place))
 }
 
-pub async fn prove(
-    session: Arc<Session>,
-    document: Arc<Document>,
-    mark: Option<Mark>,
-    method: Method,
-) {
+pub async fn prove(session: Arc<Session>, file: Arc<OpenFile>, mark: Option<Mark>, method: Method) {
     let Some(mark) = mark else {
         let remedy = "put the cursor on a `sorry`, an empty `by` or a failed arithmetic tactic";
         return session
@@ -74,10 +53,31 @@ pub async fn prove(
     };
     let title = title(method);
     let work = async |status: job::Status| {
-        settle(&session, &document, &mark, method, &|progress| status.set(progress)).await
+        let Some(_claim) = file.claims.claim(&mark, method).await else { return Ok(None) };
+        let show = |progress| {
+            if let Progress::Searching { spent, .. } = progress {
+                status.advance(spent);
+            }
+            status.set(progress);
+        };
+        let (outcome, (snapshot, _)) = attempt(&session, &file, &mark, method, &show).await?;
+        let (conclusion, left) = match outcome {
+            Outcome::Proved(proof, _) => {
+                insert(&session, &file, &mark, snapshot, (*proof).clone()).await?;
+                ("proved", None)
+            }
+            Outcome::Counterexample(point) => {
+                ("the goal is false", Some((format!("the goal is {point}"), None)))
+            }
+            Outcome::Unknown { reason, draft } => {
+                ("no proof", Some((reason, draft.map(|draft| (snapshot, draft)))))
+            }
+        };
+        status.conclude(conclusion);
+        Ok(left)
     };
-    let Some(Some(Left { reason, draft })) = job::run(&session, title, work).await else { return };
-    let Some((draft, place)) = draft else {
+    let Some(Some((reason, nearest))) = job::run(&session, title, work).await else { return };
+    let Some((snapshot, draft)) = nearest else {
         return session.tell(MessageType::Info, format!("{title}: {reason}"));
     };
     let caveat = draft.caveat().unwrap_or_default();
@@ -85,38 +85,7 @@ pub async fn prove(
     // The request must not wait for an answer that the user may never give.
     tokio::spawn(async move {
         if session.ask(question, &["Insert it".into()]).await.is_some() {
-            job::run(&session, title, |_| insert(&session, &document, &mark, place, draft)).await;
+            job::run(&session, title, |_| insert(&session, &file, &mark, snapshot, draft)).await;
         }
     });
-}
-
-pub async fn fill(session: Arc<Session>, document: Arc<Document>, marks: Vec<Mark>) {
-    let work = async |status: job::Status| {
-        let (mut proved, mut left) = (0, Vec::new());
-        for (i, mark) in marks.iter().enumerate() {
-            let show = |progress| status.set(format!("{} of {}: {progress}", i + 1, marks.len()));
-            match settle(&session, &document, mark, Method::Any, &show).await {
-                Ok(None) => proved += 1,
-                Ok(Some(Left { reason, .. })) => left.push((mark, reason)),
-                Err(error) => match error.downcast_ref() {
-                    Some(tiller_prover::Error::Quoted) => {}
-                    Some(cause) if cause.concerns_file() => return Err(anyhow!(error)),
-                    _ => left.push((mark, error.to_string())),
-                },
-            }
-        }
-        let mut message = format!("Proved {proved} of {} goals.", proved + left.len());
-        for (mark, reason) in left.iter().take(EXPLAINED) {
-            message += &match document.locate(mark) {
-                Some((now, site)) => {
-                    let line = position::position(&now.text, site.range().start).line + 1;
-                    format!(" Line {line}: {reason}.")
-                }
-                None => format!(" Elsewhere: {reason}."),
-            };
-        }
-        session.tell(MessageType::Info, message);
-        Ok(())
-    };
-    job::run(&session, FILL_TITLE, work).await;
 }

@@ -1,4 +1,4 @@
-//! What all handlers share: the prover, the open documents, the settings and the way to the user.
+//! What all handlers share: the prover, the open files, the settings and the way to the user.
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -10,8 +10,8 @@ use tiller_prover::Prover;
 use tower_lsp_server::Client;
 use tower_lsp_server::gen_lsp_types::{ClientCapabilities, MessageActionItem, MessageType, Uri};
 
-use super::document::Document;
-use super::job::Jobs;
+use super::jobs::Jobs;
+use super::open_file::OpenFile;
 use crate::config::{Config, ConfigFile};
 
 pub struct Session {
@@ -19,7 +19,7 @@ pub struct Session {
     pub capabilities: OnceLock<ClientCapabilities>,
     pub prover: Arc<Prover>,
     pub jobs: Jobs,
-    pub documents: Mutex<HashMap<Uri, Arc<Document>>>,
+    pub files: Mutex<HashMap<Uri, Arc<OpenFile>>>,
     pub config_file: ConfigFile,
     pub editor_settings: Mutex<Value>,
     /// The file's time and the editor's settings, when they were last read.
@@ -34,7 +34,7 @@ impl Session {
             capabilities: OnceLock::new(),
             prover: Arc::new(Prover::new(Config::default())),
             jobs: Jobs::default(),
-            documents: Mutex::default(),
+            files: Mutex::default(),
             config_file,
             editor_settings: Mutex::default(),
             configured: Mutex::default(),
@@ -42,8 +42,8 @@ impl Session {
         }
     }
 
-    pub fn document(&self, uri: &Uri) -> Option<Arc<Document>> {
-        self.documents.lock().unwrap().get(uri).cloned()
+    pub fn file(&self, uri: &Uri) -> Option<Arc<OpenFile>> {
+        self.files.lock().unwrap().get(uri).cloned()
     }
 
     /// Takes up changed settings. Each request starts with this, so that no file needs watching.

@@ -3,8 +3,6 @@
 mod synth;
 mod train;
 
-use serde::de::DeserializeOwned;
-
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Write polynomials with their exact sums of squares, as JSON Lines
@@ -18,9 +16,4 @@ pub fn run(command: Command) -> anyhow::Result<()> {
         Command::Synth(arguments) => synth::run(arguments),
         Command::Train(arguments) => train::run(*arguments),
     }
-}
-
-/// A variant of an enumeration, by the name that it has in files.
-pub fn named<T: DeserializeOwned>(name: &str) -> serde_json::Result<T> {
-    serde_json::from_value(name.into())
 }

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Context, anyhow};
 use tiller_sos::synth::{Method, Recipe};
 
-use super::named;
+use crate::commands::values::named;
 
 /// How pairs are made.
 #[derive(clap::Args)]

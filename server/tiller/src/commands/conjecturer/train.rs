@@ -6,13 +6,13 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use tiller_lab::training::{History, Plan, Stage, Start, Training};
 use tiller_model::train::ADAPTER_FILE;
 use tiller_model::{DeviceKind, Settings};
-use tiller_prover::conjecturer::{History, Plan, Stage, Start, Training};
 use tiller_sos::synth::{Data, Pair};
 
-use super::named;
 use super::synth::Shape;
+use crate::commands::values::named;
 use crate::{plot, terminal};
 
 #[derive(clap::Args)]

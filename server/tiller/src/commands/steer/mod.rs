@@ -6,10 +6,10 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
+use tiller_lab::steering::{Condition, STRENGTHS, Split, Study, Training, Watch, with_goals};
 use tiller_model::steering::{Choice, Pair, Vector, read_pairs};
 use tiller_model::{Settings, Storage};
 use tiller_prover::Prover;
-use tiller_prover::steering::{Condition, STRENGTHS, Split, Study, Training, Watch};
 
 use crate::config::Config;
 use crate::terminal;
@@ -149,7 +149,7 @@ impl Reader<'_> {
         // Evenly spaced, since neighbouring records are alike.
         let count = limit.map_or(all.len(), |limit| all.len().min(limit.get()));
         let chosen = (0..count).map(|index| all[index * all.len() / count].clone()).collect();
-        Ok(self.prover.with_goals(self.folder, chosen, self.watch).await?)
+        Ok(with_goals(self.prover, self.folder, chosen, self.watch).await?)
     }
 
     async fn goals(&self, held_out: &HeldOut, split: Split) -> anyhow::Result<Vec<Pair>> {

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use serde_json::json;
+use tiller_lab::steering::{Estimate, Score, Split, Sweep};
 use tiller_model::steering::{Choice, Pair, Vector};
-use tiller_prover::steering::{Estimate, Score, Split, Sweep};
 
 use crate::plot;
 

@@ -11,19 +11,13 @@ use tokio_util::task::AbortOnDropHandle;
 use tower_lsp_server::gen_lsp_types::*;
 
 use super::execute_command::{self, Action};
-use crate::lsp::document::{Document, Snapshot};
-use crate::lsp::proving;
+use crate::lsp::document::Snapshot;
+use crate::lsp::open_file::{Fit, OpenFile};
 use crate::lsp::session::Session;
+use crate::lsp::{filling, proving};
 
 /// How long after the request the list stops waiting for Lean's word on the goal.
 const PATIENCE: Duration = Duration::from_millis(20);
-
-/// Lean's word, once it comes, on whether the goal at a site of the present text is an inequality.
-pub struct Fit {
-    site: Site,
-    verdict: watch::Receiver<Option<bool>>,
-    _work: AbortOnDropHandle<()>,
-}
 
 /// The guess that stands in for Lean's word: the declaration so far has an order relation.
 fn looks_like_inequality(text: &str, site: &Site) -> bool {
@@ -40,16 +34,16 @@ fn looks_like_inequality(text: &str, site: &Site) -> bool {
 
 fn ask_lean(
     session: &Session,
-    document: &Document,
+    file: &OpenFile,
     now: &Snapshot,
     site: &Site,
 ) -> watch::Receiver<Option<bool>> {
-    let mut fit = document.fit.lock().unwrap();
+    let mut fit = file.fit.lock().unwrap();
     fit.take_if(|fit| fit.site != *site);
     let start = || {
         let (sender, verdict) = watch::channel(None);
         let (prover, source, at) =
-            (Arc::clone(&session.prover), document.source(now), site.clone());
+            (Arc::clone(&session.prover), file.document.source(now), site.clone());
         let work = tokio::spawn(async move {
             sender.send_replace(prover.is_inequality(&source, &at).await.ok());
         });
@@ -68,25 +62,25 @@ pub async fn handle(
     if context.only.is_some_and(|only| !kinds.iter().any(|kind| only.contains(kind))) {
         return None;
     }
-    let document = session.document(&text_document.uri)?;
-    let now = document.snapshot();
+    let file = session.file(&text_document.uri)?;
+    let now = file.document.snapshot();
     let site = Site::at(&now.text, now.offset(range.start))?;
     // A tactic that works needs no light bulb.
     let is_unasked = context.trigger_kind == Some(CodeActionTriggerKind::Automatic);
     if matches!(site, Site::Tactic(_)) && is_unasked && context.diagnostics.is_empty() {
         return None;
     }
-    let mut verdict = ask_lean(session, &document, &now, &site);
+    let mut verdict = ask_lean(session, &file, &now, &site);
     timeout_at(deadline, verdict.wait_for(Option::is_some)).await.ok();
     let fits = verdict.borrow().unwrap_or_else(|| looks_like_inequality(&now.text, &site));
     let has_library =
-        || Project::find(&document.path).is_some_and(|project| project.requires_tiller());
+        || Project::find(&file.document.path).is_some_and(|project| project.requires_tiller());
     let prove = |method| (Action::Prove(method), proving::title(method));
     let offers = [
         fits.then(|| prove(Method::Certificate)),
         Some(prove(Method::Search)),
         (fits && has_library()).then(|| prove(Method::StockCertificate)),
-        Site::sorries(&now.text).nth(1).map(|_| (Action::Fill, proving::FILL_TITLE)),
+        Site::sorries(&now.text).nth(1).map(|_| (Action::Fill, filling::TITLE)),
     ];
     let place = TextDocumentPositionParams { text_document, position: range.start };
     let actions = offers.into_iter().flatten().map(|(action, title)| CodeAction {

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use tiller_prover::{Method, Site};
+use tokio::task::JoinHandle;
 use tokio_util::task::AbortOnDropHandle;
 use tower_lsp_server::gen_lsp_types::*;
 use tower_lsp_server::jsonrpc::{Error, Result};
 
+use crate::lsp::open_file::OpenFile;
 use crate::lsp::session::Session;
-use crate::lsp::{document, first_run, model_setup, proving};
+use crate::lsp::{document, filling, first_run, model_setup, proving};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Action {
@@ -35,6 +37,11 @@ pub fn command(action: Action, title: &str, place: &TextDocumentPositionParams) 
     Command { title: title.into(), command: (*name).into(), arguments, tooltip: None }
 }
 
+fn while_open(file: &OpenFile, work: impl Future<Output = ()> + Send + 'static) -> JoinHandle<()> {
+    let work = file.document.closed.clone().run_until_cancelled_owned(work);
+    tokio::spawn(async { work.await.unwrap_or_default() })
+}
+
 /// Answers when the work has ended.
 pub async fn handle(session: &Arc<Session>, params: ExecuteCommandParams) -> Result<()> {
     let unknown = || Error::invalid_params(format!("tiller has no command `{}`", params.command));
@@ -44,20 +51,20 @@ pub async fn handle(session: &Arc<Session>, params: ExecuteCommandParams) -> Res
     let place = serde_json::from_value::<TextDocumentPositionParams>(argument).ok();
     let unplaced = || Error::invalid_params("put the cursor in an open Lean file first");
     let uri = place.as_ref().map(|place| &place.text_document.uri);
-    let document = || uri.and_then(|uri| session.document(uri)).ok_or_else(unplaced);
+    let file = || uri.and_then(|uri| session.file(uri)).ok_or_else(unplaced);
     let (path, session) = (uri.map(document::path_of), Arc::clone(session));
     // Sites are marked here, before any later change of the text is taken up.
     let work = match *action {
         Action::Prove(method) => {
-            let (document, cursor) = (document()?, place.as_ref().ok_or_else(unplaced)?.position);
-            let mark = document.mark(|now| Vec::from_iter(Site::at(&now.text, now.offset(cursor))));
-            tokio::spawn(proving::prove(session, document, mark.into_iter().next(), method))
+            let (file, cursor) = (file()?, place.as_ref().ok_or_else(unplaced)?.position);
+            let mark =
+                file.document.mark(|now| Vec::from_iter(Site::at(&now.text, now.offset(cursor))));
+            while_open(
+                &file,
+                proving::prove(session, Arc::clone(&file), mark.into_iter().next(), method),
+            )
         }
-        Action::Fill => {
-            let document = document()?;
-            let marks = document.mark(|now| Site::sorries(&now.text).collect());
-            tokio::spawn(proving::fill(session, document, marks))
-        }
+        Action::Fill => while_open(&*file()?, filling::fill(session, file()?)),
         Action::Cancel => {
             session.jobs.cancel_all();
             return Ok(());

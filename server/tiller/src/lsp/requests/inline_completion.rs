@@ -6,7 +6,7 @@ use tiller_prover::Completion;
 use tokio_util::task::AbortOnDropHandle;
 use tower_lsp_server::gen_lsp_types::*;
 
-use crate::lsp::completions::{self, Answer};
+use crate::lsp::completions::Asked;
 use crate::lsp::position;
 use crate::lsp::session::Session;
 
@@ -26,19 +26,27 @@ pub async fn handle(
 ) -> Option<Vec<InlineCompletionItem>> {
     let place = params.text_document_position_params;
     let is_explicit = params.context.trigger_kind == InlineCompletionTriggerKind::Invoked;
-    let Answer { document, snapshot, job, completions } =
-        completions::answer(session, &place, |_| is_explicit).await?;
-    let best = |completions: &[Completion]| completions.first().map(|best| best.edit.clone());
-    let (shown, session) = (best(&completions), Arc::clone(session));
+    // It would be shown as part of an item of Lean's menu.
+    if params.context.selected_completion_info.is_some() {
+        return None;
+    }
+    let asked = Asked::at(session, &place)?;
+    asked
+        .wait(session, async {
+            if is_explicit { asked.job.ended().await } else { asked.job.ready().await }
+        })
+        .await?;
+    let Asked { file, snapshot, job, .. } = asked;
+    let completions = job.now();
+    let (shown, session) = (completions.first().cloned(), Arc::clone(session));
     let announce = tokio::spawn(async move {
-        if best(&job.all().await) != shown {
+        if job.overtaken(shown.as_ref()).await {
             session.client.send_notification::<Improved>(place).await;
         }
-        if let Some(error) = job.error() {
-            session.complain_once(error);
-        }
+        job.ended().await;
+        job.error().into_iter().for_each(|error| session.complain_once(error));
     });
-    document.completions.lock().unwrap().follow_up = Some(AbortOnDropHandle::new(announce));
+    file.completions.lock().unwrap().follow_up = Some(AbortOnDropHandle::new(announce));
     // Ghost text has no room to say that a tactic rests on `sorry`.
     let sound = completions.into_iter().filter(|completion| completion.caveat.is_none());
     let items = sound.map(|Completion { edit, .. }| InlineCompletionItem {
