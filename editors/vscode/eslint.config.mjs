@@ -2,8 +2,13 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default defineConfig({ ignores: ["out"] }, js.configs.recommended, {
-  files: ["src/**/*.ts"],
-  extends: [typescript.configs.strictTypeChecked],
-  languageOptions: { parserOptions: { projectService: true } },
-});
+export default defineConfig(
+  { ignores: ["out"] },
+  js.configs.recommended,
+  {
+    files: ["src/**/*.ts"],
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+  },
+  { files: ["test/**/*.js"], languageOptions: { sourceType: "commonjs" } },
+);

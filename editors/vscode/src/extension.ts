@@ -4,6 +4,7 @@ import { commands, workspace, type ExtensionContext } from "vscode";
 import type { TextDocumentPositionParams } from "vscode-languageclient";
 
 import { doctor } from "./doctor";
+import { openPathSetting } from "./missing";
 import { Server } from "./server";
 
 const SERVER_COMMANDS = [
@@ -27,6 +28,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   context.subscriptions.push(
     ...SERVER_COMMANDS.map((name) => forward(`tiller.${name}`)),
     commands.registerCommand("tiller.restart", () => running.restart()),
+    commands.registerCommand("tiller.openPathSetting", openPathSetting),
     commands.registerCommand("tiller.doctor", () => {
       doctor(running.log);
     }),

@@ -3,7 +3,7 @@
 import { execFile } from "node:child_process";
 import { homedir } from "node:os";
 import { promisify } from "node:util";
-import { commands, window, workspace } from "vscode";
+import { window } from "vscode";
 import {
   DidChangeConfigurationNotification,
   ExecuteCommandRequest,
@@ -11,11 +11,13 @@ import {
   State,
   type DynamicFeature,
   type StaticFeature,
-  type TextDocumentPositionParams,
 } from "vscode-languageclient/node";
 
-import { environment, program, serverSettings, wantsGhostText } from "./settings";
+import { cursor } from "./cursor";
+import { MissingProgram } from "./missing";
+import { environment, program, serverSettings } from "./settings";
 import { Status } from "./status";
+import { Suggestions } from "./suggestions";
 
 class Client extends LanguageClient {
   /** The extension registers the server's commands itself, so that they exist when it is not running. */
@@ -27,42 +29,11 @@ class Client extends LanguageClient {
   }
 }
 
-function cursor(): TextDocumentPositionParams | undefined {
-  const editors = [window.activeTextEditor, ...window.visibleTextEditors];
-  const editor = editors.find((each) => each?.document.languageId === "lean4");
-  // The walkthrough may fill the window, and its commands need only a project.
-  const uri = editor?.document.uri ?? workspace.workspaceFolders?.at(0)?.uri;
-  const { line, character } = editor?.selection.active ?? { line: 0, character: 0 };
-  return uri && { textDocument: { uri: uri.toString() }, position: { line, character } };
-}
-
-async function refreshGhostText({
-  textDocument,
-  position,
-}: TextDocumentPositionParams): Promise<void> {
-  const now = cursor();
-  const isStillThere =
-    now?.textDocument.uri === textDocument.uri &&
-    now.position.line === position.line &&
-    now.position.character === position.character;
-  if (isStillThere) {
-    // VS Code would keep the item that it shows, wherever that stands in the new list.
-    await commands.executeCommand("editor.action.inlineSuggest.hide");
-    await commands.executeCommand("editor.action.inlineSuggest.trigger");
-  }
-}
-
-async function reportMissing(): Promise<void> {
-  const message =
-    "The tiller program does not run: install it, or give its full path in tiller.path.";
-  if (await window.showErrorMessage(message, "Open Settings")) {
-    await commands.executeCommand("workbench.action.openSettings", "tiller.path");
-  }
-}
-
 export class Server {
   readonly log = window.createOutputChannel("tiller", { log: true });
   private readonly status = new Status();
+  private readonly missing = new MissingProgram();
+  private readonly suggestions = new Suggestions();
   /** Each start waits for the one before it, so that two servers never run. */
   private client = Promise.resolve<Client | undefined>(undefined);
 
@@ -100,6 +71,7 @@ export class Server {
   }
 
   private async start(): Promise<Client | undefined> {
+    this.missing.clear();
     // Not the workspace, where a relative path would name a program of the project's choosing.
     const options = { cwd: homedir(), env: environment() };
     const client = new Client(
@@ -110,8 +82,7 @@ export class Server {
         initializationOptions: serverSettings,
         outputChannel: this.log,
         middleware: {
-          provideInlineCompletionItems: (document, position, context, token, next) =>
-            wantsGhostText() ? next(document, position, context, token) : undefined,
+          ...this.suggestions.middleware,
           handleWorkDoneProgress: (token, progress, next) => {
             this.status.setWorking(token, progress.kind !== "end");
             next(token, progress);
@@ -119,7 +90,7 @@ export class Server {
         },
       },
     );
-    client.onNotification("tiller/completionsImproved", refreshGhostText);
+    client.onNotification("tiller/completionsImproved", this.suggestions.refresh);
     client.onDidChangeState(({ newState }) => {
       if (newState !== State.Starting) {
         this.status.setRunning(newState === State.Running);
@@ -133,7 +104,7 @@ export class Server {
     } catch (error) {
       this.log.error(String(error));
       this.status.setRunning(false);
-      void reportMissing();
+      this.missing.report();
       return undefined;
     }
   }

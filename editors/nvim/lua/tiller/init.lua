@@ -12,12 +12,18 @@ local COMMANDS = {
   stock = 'tiller.stockCertificate',
 }
 
+--- Those that need no server.
+local OWN = {
+  answer = require('tiller.messages').answer,
+  messages = require('tiller.messages').messages,
+}
+
 ---@param typed string
 ---@return string[]
 function M.subcommands(typed)
   local names = vim.tbl_filter(function(name)
     return vim.startswith(name, typed)
-  end, vim.tbl_keys(COMMANDS))
+  end, vim.tbl_keys(vim.tbl_extend('error', COMMANDS, OWN)))
   table.sort(names)
   return names
 end
@@ -27,7 +33,9 @@ end
 function M.run(name)
   local command = COMMANDS[vim.trim(name)]
   local client = vim.lsp.get_clients({ name = 'tiller' })[1]
-  if not command then
+  if OWN[vim.trim(name)] then
+    OWN[vim.trim(name)]()
+  elseif not command then
     local known = table.concat(M.subcommands(''), ', ')
     vim.notify(('tiller has no command "%s": try %s'):format(name, known), vim.log.levels.ERROR)
   elseif not client then
