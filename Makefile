@@ -15,7 +15,7 @@ PYTHON := $(TOOLS)/python/bin/python
 VSCODE := editors/vscode
 DIST := dist
 
-.PHONY: build lean python demo dist test-tools lint-tools test test-rust test-end-to-end lint format
+.PHONY: build lean python demo dist test-tools lint-tools test test-rust test-end-to-end test-mathlib lint format
 
 build:
 	@scripts/setup.sh m4
@@ -51,6 +51,10 @@ test-rust: build lean
 
 test-end-to-end: build test-tools
 	$(PYTHON) -m pytest $(PYTEST_FLAGS)
+
+# TILLER_MATHLIB_PROJECT names a built Lake project with Mathlib.
+test-mathlib: build lean python
+	$(PYTHON) -m pytest -m mathlib $(PYTEST_FLAGS)
 
 lint: lint-tools
 	cargo fmt --all --check

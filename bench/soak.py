@@ -1,6 +1,6 @@
 """Plays seeded edits, requests and cancels against the real server, killing workers at random.
 
-Each edit by the server must replace a `sorry` and nothing else, and plain Lean must accept the
+Commands overlap, and some run while the user types steadily elsewhere. Each edit by the server must replace a `sorry` and nothing else, and plain Lean must accept the
 theorem as it then stands. The user's edits keep turning true statements false and back, so that
 a proof put into a text that it was not checked against would fail.
 """
@@ -69,14 +69,17 @@ class Player:
             self.counts["wrong"] += 1
             print(f"wrong edit:\n{before}\nbecame\n{after}", file=sys.stderr)
 
+    def comment(self, buffer: Buffer, theorem: re.Match[str]) -> None:
+        end = len(buffer.text[: theorem.start()].rstrip())
+        is_long = not buffer.text[:end].endswith("😀")
+        buffer.edit(end - is_long, end, "" if is_long else self.chance.choice("aé𝕜"))
+
     def type(self, buffer: Buffer) -> None:
         theorem = self.chance.choice(list(THEOREM.finditer(buffer.text)))
         newline = "\r\n" if "\r" in theorem[0] else "\n"
         kind = self.chance.random()
         if kind < 0.4:
-            end = theorem.start() - len(newline)
-            is_long = not buffer.text[:end].endswith("😀")
-            buffer.edit(end - is_long, end, "" if is_long else self.chance.choice("aé𝕜"))
+            self.comment(buffer, theorem)
         elif kind < 0.7 and "sorry" in theorem[0]:
             for statement, *fillings in STATEMENTS:
                 old, new = (
@@ -106,9 +109,25 @@ class Player:
         buffer.edit(start, start + len(typed), old)
         return answer
 
+    def overlap(self, buffer: Buffer) -> None:
+        """Several commands at once, with a key in a comment every 20 ms until they have ended."""
+        with self.client.lock:
+            cursors = [match.end() for match in re.finditer("sorry", buffer.text)] or [0]
+            commands = self.chance.choices(COMMANDS, k=self.chance.randint(2, 4))
+            started = [buffer.start(name, self.chance.choice(cursors)) for name in commands]
+        self.counts["requests"] += len(started)
+        self.pending += started
+        deadline = time.monotonic() + PATIENCE
+        while wait(started, 0.02).not_done and time.monotonic() < deadline:
+            with self.client.lock:
+                self.comment(buffer, self.chance.choice(list(THEOREM.finditer(buffer.text))))
+        self.counts["stuck"] += time.monotonic() >= deadline
+
     def step(self) -> None:
         number, kind = self.chance.choices(range(3), [600, 397, 3])[0], self.chance.random()
         buffer = self.buffers[number]
+        if kind < 0.04:
+            self.overlap(buffer)
         with self.client.lock:
             if kind < 0.5:
                 self.type(buffer)
@@ -154,7 +173,7 @@ def main() -> int:
                     memory.append(megabytes(client.process.pid))
             player.settle(PATIENCE)
             counts = player.counts
-            counts["unanswered"] += len(player.pending)
+            counts["unanswered"] += len(player.pending) + counts["stuck"]
         with suppress(AssertionError):
             eventually(lambda: have_ended(list(player.workers)), 10)
         left = sum(not have_ended([worker]) for worker in player.workers)
@@ -174,7 +193,8 @@ def main() -> int:
         f"{left} processes left, memory {last / warm - 1:+.0%} after warm-up",
         f"({warm:.0f} to {last:.0f} MB)",
     )
-    is_sound = client.edits and not (counts["wrong"] or counts["unanswered"] or left)
+    is_enough = len(client.edits) >= arguments.steps / 20
+    is_sound = is_enough and not (counts["wrong"] or counts["unanswered"] or left)
     return 0 if is_sound and last <= 1.2 * warm else 1
 
 

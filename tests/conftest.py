@@ -12,7 +12,7 @@ from lean_project import BINARY, REPOSITORY, Project
 from lsp_client import Client
 from model_server import ModelServer
 
-pytest_plugins = ["hub_server", "mathlib_project"]
+pytest_plugins = ["hub_server", "mathlib_project", "vscode_window"]
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

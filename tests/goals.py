@@ -13,3 +13,6 @@ theorem total_append (xs ys : List Nat) : total (xs ++ ys) = total xs + total ys
 """
 # Search never ends early here, and never succeeds.
 HOPELESS = "theorem fermat (a b c n : Nat) : (a+1)^(n+3) + (b+1)^(n+3) ≠ c^(n+3) := by\n  sorry\n"
+# Completions have a step for it, but no proof.
+NEEDS_A_MODEL = "theorem root : ∃ n : Nat, n * n = 1369 ∧ 0 < n := by\n  sorry\n"
+MODELS_PROOF = "exact ⟨37, rfl, by decide⟩"

@@ -33,6 +33,14 @@ class Project:
         file.write_bytes(text.encode())
         return file
 
+    def add_library(self, name: str, files: dict[str, str]) -> None:
+        """Writes and builds the modules `name.KEY`."""
+        with (self.root / "lakefile.toml").open("a") as lakefile:
+            lakefile.write(f'\n[[lean_lib]]\nname = "{name}"\nglobs = ["{name}.+"]\n')
+        for module, text in files.items():
+            self.write(text, f"{name}/{module}.lean")
+        self.check("lake", "build", name)
+
     def run(self, *command: str | Path, **options: Any) -> Ran:
         return subprocess.run(command, cwd=self.root, capture_output=True, text=True, **options)
 

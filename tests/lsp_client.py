@@ -35,6 +35,7 @@ class ResponseError(Exception):
 class Buffer:
     def __init__(self, client: "Client", uri: str, text: str) -> None:
         self.client, self.uri, self.text, self.version = client, uri, text, 0
+        self.typed_version = 0
         self.diagnostics: list[Json] = []
 
     def position(self, offset: int) -> Json:
@@ -57,14 +58,15 @@ class Buffer:
         with self.client.lock:
             span = {"start": self.position(start), "end": self.position(end)}
             self.text = self.text[:start] + text + self.text[end:]
-            self.version += 1
+            self.version = self.typed_version = self.version + 1
             document = {"uri": self.uri, "version": self.version}
             change = {"textDocument": document, "contentChanges": [{"range": span, "text": text}]}
             self.client.notify("textDocument/didChange", change)
 
     def replace(self, old: str, new: str) -> None:
-        start = self.text.index(old)
-        self.edit(start, start + len(old), new)
+        with self.client.lock:
+            start = self.text.index(old)
+            self.edit(start, start + len(old), new)
 
     def apply(self, span: Json, text: str) -> None:
         self.edit(self.offset(span["start"]), self.offset(span["end"]), text)
@@ -173,12 +175,15 @@ class Client:
         [change] = edit["documentChanges"]
         buffer = self.buffers[change["textDocument"]["uri"]]
         with self.lock:
-            if change["textDocument"]["version"] != buffer.version:
+            # As in VS Code, where two edits for one version can both pass its check.
+            if change["textDocument"]["version"] < buffer.typed_version:
                 return False
+            typed_version = buffer.typed_version
             before = buffer.text
             self.edits.append(change)
             for part in reversed(change["edits"]):
                 buffer.apply(part["range"], part["newText"])
+            buffer.typed_version = typed_version
             self.on_edit(buffer, before)
         return True
 

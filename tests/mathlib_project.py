@@ -22,6 +22,13 @@ def mathlib(template: Project, folder: Project, monkeypatch: pytest.MonkeyPatch)
     return folder
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[pytest.Function]) -> None:
+    for item in items:
+        if "mathlib" in item.fixturenames:
+            item.add_marker("mathlib")
+
+
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
     reports = terminalreporter.stats.get("skipped", [])
     if count := sum(REASON in str(report.longrepr) for report in reports):

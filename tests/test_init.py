@@ -53,6 +53,7 @@ def test_init_adds_or_upgrades_the_library_and_leaves_the_rest(folder, template,
 
     folder.check("lake", "update")
     assert pin.read_text() == OLDER_PIN
+    assert pin.samefile(folder.root / "vendor/tiller/lean-toolchain")
     manifest = json.loads((folder.root / "lake-manifest.json").read_text())
     assert sorted(package["name"] for package in manifest["packages"]) == ["b", "tiller"]
 

@@ -7,6 +7,7 @@ from lsp_client import AUTOMATIC, ResponseError, eventually
 
 NONNEGATIVITY, SEARCH = "Prove nonnegativity", "Search for a proof"
 STOCK, FILL = f"{NONNEGATIVITY} (without tiller's library)", "Fill every sorry in this file"
+DATA = [f"def data{i} : Nat := sorry" for i in range(4)]
 
 
 def choose(buffer, title, where="sorry"):
@@ -76,12 +77,36 @@ def test_listing_does_not_wait_for_lean(client, folder):
 
 
 def test_fill_makes_one_edit_for_each_proof_and_explains_the_rest(client, project):
-    buffer = client.open(project.write("\n".join([SQUARES, FALSE, SWAP, "-- sorry\n"])))
+    buffer = client.open(project.write("\n".join([SQUARES, FALSE, SWAP, "-- sorry\n", *DATA])))
     choose(buffer, FILL)
-    line = buffer.at("  sorry")["position"]["line"] + 1
-    assert f"Line {line}: the goal is false at" in client.told("Proved 2 of 3 goals.")
+    client.told("Proved 2 of 7 goals.")
+    eventually(lambda: len(buffer.diagnostics) == 5)
+    false, *data = buffer.diagnostics
+    assert false["range"]["end"] == buffer.at("  sorry")["position"]
+    assert "false at" in false["message"]
+    assert all("stands for data" in shown["message"] for shown in data)
     assert len(client.edits) == 2
-    project.assert_accepted(buffer.text, sorries=1)
+    project.assert_accepted(buffer.text, sorries=5)
+
+
+def test_each_goal_that_a_cancelled_fill_leaves_says_so(connect, folder):
+    client = connect(search={"timeout": 3600})
+    buffer = client.open(folder.write(SWAP + HOPELESS + INDUCTION))
+    filling = buffer.start("fill")
+    eventually(lambda: any("2 of 3" in step.get("message", "") for step in client.progress))
+    client.cancel(filling)
+    messages = eventually(lambda: [shown["message"] for shown in buffer.diagnostics])
+    assert messages == ["Left open: filling was cancelled"] * 2
+
+
+def test_closing_a_file_ends_its_fill(connect, folder):
+    client = connect(search={"timeout": 3600})
+    buffer = client.open(folder.write(f"import Lean\nrun_cmd IO.sleep 3600000\n{SWAP}"))
+    filling = buffer.start("fill")
+    eventually(lambda: client.progress)
+    buffer.close()
+    filling.result(15)
+    assert not client.messages
 
 
 def test_a_counterexample_stays_until_its_goal_changes(client, folder):

@@ -1,8 +1,10 @@
 """An edit applies only to the text that it was checked against."""
 
+import time
+
 import pytest
 
-from goals import SQUARES, SWAP
+from goals import INDUCTION, SQUARES, SWAP
 from lsp_client import PATIENCE, eventually
 
 PROOF = "exact h.symm"
@@ -73,9 +75,35 @@ def test_a_keystroke_that_crosses_the_edit_is_kept(client, project):
     project.assert_accepted(buffer.text)
 
 
-def test_two_commands_at_once_insert_one_proof(client, folder):
-    buffer = client.open(folder.write(SWAP))
-    for search in [buffer.start("search"), buffer.start("fill")]:
+@pytest.mark.parametrize("commands", ["search search", "fill fill", "search fill certificate"])
+def test_commands_at_once_insert_each_proof_once(client, project, commands):
+    buffer = client.open(project.write(f"import Tiller\n{SQUARES}{SWAP}"))
+    for command in [buffer.start(name) for name in commands.split()]:
+        command.result(PATIENCE)
+    assert len(client.edits) == 1 + ("fill" in commands)
+    project.assert_accepted(buffer.text, sorries="fill" not in commands)
+
+
+def test_jobs_on_different_goals_edit_one_at_a_time(client, folder):
+    goals = [f"example (n : Nat) : n < n + {i + 1} := by sorry -- {i}\n" for i in range(6)]
+    buffer = client.open(folder.write("".join(goals)))
+    with client.lock:
+        searches = [buffer.start("search", f"-- {i}") for i in range(len(goals))]
+    for search in searches:
         search.result(PATIENCE)
-    assert len(client.edits) == 1
     folder.assert_accepted(buffer.text)
+
+
+@pytest.mark.parametrize("where", ["-- above ", "-- below ", "exact id <| "])
+def test_fill_goes_on_while_the_user_types_steadily(client, project, where):
+    above = "-- above \ntheorem busy : True := by exact id <| trivial\n"
+    buffer = client.open(project.write(f"{above}{SQUARES}{SWAP}{INDUCTION}-- below \n"))
+    filling = buffer.start("fill")
+
+    def types_on():
+        buffer.replace(where, where + "id <| ")
+        time.sleep(0.05)
+        return filling.done()
+
+    eventually(types_on)
+    project.assert_accepted(buffer.text)

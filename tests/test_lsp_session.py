@@ -17,7 +17,7 @@ def test_settings_apply_without_a_restart(client, folder, model_server, config_f
 
     def has_thought():
         buffer.edit(0, 0, "\n")
-        return THOUGHT in buffer.ghost_text("by\n  ", INVOKED)[0]["insertText"]
+        return THOUGHT in str(buffer.ghost_text("by\n  ", INVOKED))
 
     def set_in_editor(settings):
         client.notify("workspace/didChangeConfiguration", {"settings": {"tiller": settings}})
@@ -47,6 +47,17 @@ def test_declining_the_offers_leaves_all_working_and_they_are_not_repeated(conne
     later = connect()
     later.open(file).actions("sorry")
     assert not later.questions
+
+
+def test_init_is_offered_neither_in_the_librarys_copy_nor_in_mathlib(client, project, folder):
+    project.write('name = "tiller"\n', "vendor/tiller/lakefile.toml")
+    folder.write('name = "mathlib"\n', "lakefile.toml")
+    folder.check("lake", "update")
+    for file in [project.write(SWAP, "vendor/tiller/Tiller/Tactic.lean"), folder.write(SWAP)]:
+        client.open(file).actions("sorry")
+    assert not any("tiller init" in str(question) for question in client.questions)
+    assert "cache would stop working" in folder.tiller("init").stderr
+    assert not (folder.root / "vendor").exists()
 
 
 def test_several_projects_share_one_server_and_two_workers(client, project, new_project, folder):

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pynvim
 import pytest
 
-from goals import FALSE, HOPELESS, INDUCTION, SQUARES, SWAP
+from goals import FALSE, HOPELESS, INDUCTION, MODELS_PROOF, NEEDS_A_MODEL, SQUARES, SWAP
 from lean_project import REPOSITORY
 from lsp_client import eventually
 from model_server import THOUGHT
@@ -16,7 +16,7 @@ PLUGIN = REPOSITORY / "editors/nvim"
 INIT = """
 vim.opt.runtimepath:append([[%s]])
 vim.lsp.config('leanls', { cmd = { 'lake', 'serve' }, filetypes = { 'lean' } })
-_G.told = {}
+_G.told, _G.stock = {}, { vim.notify, vim.ui.select }
 vim.notify = function(message) table.insert(told, message) end
 vim.ui.select = function(items, options, choose)
   choose(vim.iter(items):find(function(item)
@@ -95,15 +95,16 @@ def test_search_in_a_file_from_windows(editor, project):
 
 
 def test_ghost_text_with_its_thought(editor, project, model_server):
-    model_server.tactics = ["exact h.symm"]
+    model_server.tactics = [MODELS_PROOF]
     model_server.may_answer.clear()
-    editor.open(project.write(SWAP))
+    editor.open(project.write(NEEDS_A_MODEL))
     editor.nvim.input("/sorry<CR>C")
     eventually(editor.ghost_text)
     model_server.may_answer.set()
-    eventually(lambda: editor.ghost_text() == f"-- {THOUGHT}\n  exact h.symm")
+    proof = f"-- {THOUGHT}\n  {MODELS_PROOF}"
+    eventually(lambda: editor.ghost_text() == proof)
     editor.nvim.input("<C-l>")
-    eventually(lambda: editor.text == SWAP.replace("sorry", f"-- {THOUGHT}\n  exact h.symm"))
+    eventually(lambda: editor.text == NEEDS_A_MODEL.replace("sorry", proof))
     project.assert_accepted(editor.text)
 
 
@@ -135,8 +136,8 @@ def test_each_proof_is_one_undo_step_and_a_counterexample_is_a_diagnostic(editor
 
 def test_progress_cancel_and_settings(editor, project):
     editor.open(project.write(HOPELESS))
-    editor.nvim.exec_lua("require('tiller').setup({ search = { timeout = 3600 } })")
-    editor.nvim.command("autocmd Progress * let g:progress = 1")
+    editor.nvim.exec_lua("require('tiller').setup({ search = { timeout = 100 } })")
+    editor.nvim.command("autocmd Progress * let g:progress = v:true")
     editor.nvim.input("/sorry<CR>:Tiller search<CR>")
     eventually(lambda: editor.nvim.vars.get("progress"))
     editor.nvim.command("Tiller cancel")
@@ -145,7 +146,38 @@ def test_progress_cancel_and_settings(editor, project):
     editor.nvim.exec_lua("require('tiller').setup({ search = { timeuot = 1 } })")
     editor.told("timeuot")
     editor.nvim.command("Tiller serach")
-    editor.told("try cancel, fill")
+    editor.told("try answer, cancel, fill")
+
+
+def test_progress_rises_and_ends_with_the_result(editor, project):
+    editor.open(project.write(SWAP + INDUCTION))
+    editor.nvim.exec_lua("""
+        _G.shown = {}
+        local keep = function(event) table.insert(shown, event.data) end
+        vim.api.nvim_create_autocmd('Progress', { callback = keep })""")
+    editor.nvim.command("Tiller fill")
+    eventually(lambda: "proved 2 of 2" in str(editor.nvim.exec_lua("return shown")))
+    assert all(step["percent"] > 0 for step in editor.nvim.exec_lua("return shown"))
+
+
+def test_nothing_takes_the_keyboard(editor, new_project):
+    editor.nvim.exec_lua("vim.notify, vim.ui.select = unpack(stock)")
+    editor.nvim.ui_attach(50, 12)
+    editor.nvim.exec_lua("require('tiller').setup({ search = { timeout = 2 } })")
+    half = "theorem half (p q : Prop) (h : p) : p ∧ q := by\n  sorry\n"
+    editor.open(new_project.write(half))
+
+    def hears(words):
+        assert not editor.nvim.api.get_mode()["blocking"]
+        return words in editor.nvim.funcs.execute("Tiller messages")
+
+    eventually(lambda: hears("`:Tiller init` adds") and hears("`:Tiller model`"))
+    editor.nvim.input("/sorry<CR>:Tiller search<CR>")
+    eventually(lambda: hears("`:Tiller answer`"))
+    editor.nvim.input("ggO-- 1<Esc>")
+    eventually(lambda: editor.text == "-- 1\n" + half)
+    editor.nvim.input(":Tiller answer<CR>1<CR><CR>")
+    eventually(lambda: "constructor" in editor.text)
 
 
 def test_health_and_help(editor, project, tmp_path):

@@ -43,11 +43,11 @@ def test_a_theorem_below_the_goal_is_no_premise(folder):
 
 
 def test_what_rests_on_sorry_comes_last_and_says_so(folder):
-    text = f"""{OPAQUE}theorem owed : hard 0 := by admit
+    text = f"""{OPAQUE}theorem owed : hard 0 := sorryAx _ false
 theorem indirect : hard 0 ∨ hard 1 := by exact .inl owed
 theorem indebted : hard 0 ∨ hard 1 := by sorry
 
-@[simp] theorem shortcut (p : Prop) : (p ∨ hard 2 → hard 2 ∨ p) = True := by admit
+@[simp] theorem shortcut (p : Prop) : (p ∨ hard 2 → hard 2 ∨ p) = True := sorryAx _ false
 theorem honest (p : Prop) : p ∨ hard 2 → hard 2 ∨ p := by sorry
 """
     file = folder.write(text)

@@ -37,7 +37,7 @@ def test_no_goals_is_no_proof(folder, model):
         "exact (Lean.ofReduceBool false true rfl).elim",
         "skip; axiom cheat : False",
     )
-    text = f"theorem lie (n : Nat) : n < 0 := by admit\naxiom assumed : False\n\n{FALSEHOOD}"
+    text = f"theorem lie (n : Nat) : n < 0 := sorryAx _ false\naxiom assumed : False\n\n{FALSEHOOD}"
     file = folder.write(text)
     [answer] = folder.prove("--write", "--only", "search", file)
     assert len(server.requests) >= len(server.tactics)
