@@ -60,6 +60,9 @@ pub struct Atom {
     pub text: String,
     /// A counterexample may assign it.
     pub variable: bool,
+    /// Its values are whole even in a field, as those of a cast from `Nat` or `Int` are.
+    #[serde(default)]
+    pub integer: bool,
     /// One function's name, with the nodes that it is applied to.
     #[serde(default)]
     pub definition: Option<BTreeMap<Function, Arguments>>,
@@ -111,6 +114,8 @@ pub struct Statement {
     pub atoms: Vec<Expr>,
     /// For each atom, its function and arguments if they are known. A second one may be unused.
     pub definitions: Vec<Option<(Function, [Expr; 2])>>,
+    /// The set of atoms to which a counterexample gives whole values, as bits.
+    pub integers: u64,
     pub facts: Vec<Pending>,
     /// The facts that a counterexample must satisfy.
     pub hypotheses: Vec<Claim>,
@@ -228,6 +233,8 @@ impl Problem {
             .collect::<Result<_, _>>()?;
         let is_defined = |i: &usize| definitions[*i].is_some();
         let defined: u64 = (0..atoms.len()).filter(is_defined).map(|i| 1 << i).sum();
+        let is_integer = |i: &usize| kept[*i].integer || self.carrier != Carrier::Field;
+        let integers = (0..atoms.len()).filter(is_integer).map(|i| 1 << i).sum();
         let (mut facts, mut hypotheses) = (Vec::new(), Vec::new());
         for fact in &self.facts {
             let requires = fact.requires.as_ref().map(|r| reader.claim(r)).transpose();
@@ -243,7 +250,16 @@ impl Problem {
             }
             facts.push(Pending { name: fact.name.as_str().into(), claim, requires });
         }
-        let (taken, carrier) = (self.taken.clone(), self.carrier);
-        Ok(Statement { atoms, definitions, facts, hypotheses, goals, taken, carrier, complete })
+        Ok(Statement {
+            atoms,
+            definitions,
+            integers,
+            facts,
+            hypotheses,
+            goals,
+            taken: self.taken.clone(),
+            carrier: self.carrier,
+            complete,
+        })
     }
 }

@@ -6,11 +6,13 @@ use crate::Budget;
 use crate::algebra::monomial::members;
 use crate::certificate::{Claim, Relation};
 use crate::numeric::matrix::{Matrix, add_multiple, dot, scale};
-use crate::problem::{Carrier, Statement};
+use crate::problem::Statement;
 
 const SMALL: [f64; 12] = [0.0, 1.0, 1.0, 2.0, 3.0, -1.0, 0.5, -2.0, -3.0, 4.0, 10.0, -0.5];
 /// A relative error that rounding can explain.
 pub const NOISE: f64 = 1e-13;
+/// A relative value below this is no rounding error.
+pub const CLEARLY_NEGATIVE: f64 = -1e-7;
 
 /// A point where the hypotheses hold, with the least relative value of a goal.
 pub struct Low {
@@ -34,9 +36,10 @@ pub struct Landscape {
     relations: Vec<Relation>,
     hypotheses: usize,
     equations: Tape,
-    pub variables: Vec<usize>,
+    variables: Vec<usize>,
     atoms: usize,
-    pub integral: bool,
+    /// The set of atoms that keep to whole values.
+    pub integers: u64,
     /// Whether this descent lowers the goal's own value, rather than its relative one.
     absolute: bool,
     pub always_absolute: bool,
@@ -48,9 +51,12 @@ pub struct Landscape {
 
 impl Landscape {
     pub fn new(statement: &Statement, hypotheses: &[Claim], goals: &[Claim]) -> Self {
-        let differences: Vec<_> = hypotheses.iter().chain(goals).map(Claim::difference).collect();
-        let relations: Vec<_> =
-            hypotheses.iter().chain(goals).map(|claim| claim.relation).collect();
+        let halves = |goal: &Claim| {
+            if goal.relation == Relation::Equal { goal.halves().into() } else { vec![goal.clone()] }
+        };
+        let all = hypotheses.iter().cloned().chain(goals.iter().flat_map(halves));
+        let (differences, relations): (Vec<_>, Vec<_>) =
+            all.map(|claim| (claim.difference(), claim.relation)).unzip();
         let equations = differences.iter().zip(&relations).filter(|(_, r)| **r == Relation::Equal);
         let claims = Tape::new(statement, differences.iter());
         Self {
@@ -60,13 +66,18 @@ impl Landscape {
             relations,
             hypotheses: hypotheses.len(),
             atoms: statement.atoms.len(),
-            integral: statement.carrier != Carrier::Field,
+            integers: statement.integers,
             absolute: false,
             always_absolute: false,
             rng: fastrand::Rng::with_seed(0),
             starts: 0,
             allowance: 0.0,
         }
+    }
+
+    /// Whether some variable may be a fraction.
+    pub fn has_fractions(&self) -> bool {
+        self.claims.inputs & !self.integers != 0
     }
 
     pub fn score(&mut self, point: &[f64]) -> Score {
@@ -94,9 +105,10 @@ impl Landscape {
         score
     }
 
-    /// Moves the point onto the equations by Newton's method, with steps of least length.
-    fn project(&mut self, point: &mut [f64]) -> Option<()> {
-        let moving: Vec<_> = members(self.equations.inputs).collect();
+    /// Moves the point onto the equations by Newton's method, with steps of least length in this
+    /// set of variables.
+    fn project(&mut self, point: &mut [f64], set: u64) -> Option<()> {
+        let moving: Vec<_> = members(Some(set).filter(|set| *set != 0)?).collect();
         for _ in 0..12 {
             let values: Vec<_> = self.equations.run(point).collect();
             if values.iter().all(|sized| sized.relative().abs() < NOISE / 10.0) {
@@ -130,12 +142,14 @@ impl Landscape {
         Some(())
     }
 
-    fn settle(&mut self, point: &mut [f64]) -> Score {
-        if self.equations.inputs != 0 {
-            self.project(point);
-        }
-        if self.integral {
-            point.iter_mut().for_each(|x| *x = x.round());
+    /// Moves the point onto the equations and its integers onto whole values, and scores it there.
+    fn snap(&mut self, point: &mut [f64]) -> Score {
+        let bound = self.equations.inputs;
+        self.project(point, bound);
+        members(self.integers).for_each(|v| point[v] = point[v].round());
+        if bound & self.integers != 0 {
+            // The fractions make up for that rounding.
+            self.project(point, bound & !self.integers);
         }
         self.score(point)
     }
@@ -171,7 +185,7 @@ impl Landscape {
             let mut best: Option<(Score, Vec<f64>)> = None;
             for _ in 0..count {
                 let mut point = self.sample();
-                let score = self.settle(&mut point);
+                let score = self.snap(&mut point);
                 best = best.filter(|(least, _)| *least < score).or(Some((score, point)));
             }
             let (mut score, mut point) = best?;
@@ -190,7 +204,7 @@ impl Landscape {
         let units: Vec<_> = self
             .variables
             .iter()
-            .map(|&v| point[v].abs() + if self.integral { 2.0 } else { 0.2 })
+            .map(|&v| point[v].abs() + if self.integers >> v & 1 == 1 { 2.0 } else { 0.2 })
             .collect();
         let (mut shape, mut length) = (Matrix::diagonal(&units), 0.4);
         let learning = 2.0 / (n * n + 6) as f64;
@@ -216,7 +230,7 @@ impl Landscape {
                     .zip(&direction)
                     .for_each(|(&v, step)| next[v] += length * step),
             }
-            let tried = self.settle(&mut next);
+            let tried = self.snap(&mut next);
             let is_better = tried < score && next.iter().all(|x| x.abs() < 1e7);
             if is_better {
                 (*point, score) = (next, tried);

@@ -47,10 +47,14 @@ fn root(value: &Rational, upwards: u8) -> Rational {
     })
 }
 
+fn whole([low, high]: &Interval) -> Option<Integer> {
+    (low == high && low.is_integer()).then(|| low.numer().clone())
+}
+
 fn apply(function: Function, a: &Interval, b: &Interval) -> Option<Interval> {
     let euclidean = || {
-        let (a, b) = (a[0].numer().clone(), b[0].numer().clone());
-        if b == 0 { (b, a) } else { a.div_rem_euc(b) }
+        let (a, b) = (whole(a)?, whole(b)?);
+        Some(if b == 0 { (b, a) } else { a.div_rem_euc(b) })
     };
     match function {
         Function::Sqrt => Some([root(&a[0], 0), root(&a[1], 1)]),
@@ -58,8 +62,8 @@ fn apply(function: Function, a: &Interval, b: &Interval) -> Option<Interval> {
         Function::Max => corners(a, b, |a, b| a.max(b).clone()),
         Function::Min => corners(a, b, |a, b| a.min(b).clone()),
         Function::Monus => corners(a, b, |a, b| (a.clone() - b).max(Rational::new())),
-        Function::Quot => hull(vec![euclidean().0.into()]),
-        Function::Rem => hull(vec![euclidean().1.into()]),
+        Function::Quot => hull(vec![euclidean()?.0.into()]),
+        Function::Rem => hull(vec![euclidean()?.1.into()]),
     }
 }
 
@@ -89,6 +93,11 @@ fn value(expr: &Expr, statement: &Statement, point: &[Rational]) -> Option<Inter
         }
         Expr::Fact(_) | Expr::Hole(_) => None,
     }
+}
+
+/// The value of an expression at the point, if it is known to be rational.
+pub fn rational(expr: &Expr, statement: &Statement, point: &[Rational]) -> Option<Rational> {
+    value(expr, statement, point).and_then(|[low, high]| (low == high).then_some(low))
 }
 
 /// Whether the claim is certain to hold at the point.

@@ -110,7 +110,7 @@ pub fn search(statement: &Statement, budget: &Budget) -> Result<Finding, Reason>
             return Err(limit.into());
         }
     }
-    let refuter = Refuter::new(statement, &[], &statement.goals);
+    let refuter = Refuter::new(statement);
     let mut first = Searcher::new(&context, Some(refuter), LEAST_EFFORT);
     let means = Means { portfolios: &portfolios, budget };
     let found = match budget.threads {

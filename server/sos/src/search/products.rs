@@ -8,7 +8,7 @@ use super::writing::split;
 use crate::certificate::expr::Expr;
 use crate::certificate::sign::Sign;
 use crate::certificate::{Claim, Relation, Step};
-use crate::refute::Refuter;
+use crate::refute::estimate::Estimate;
 
 /// The operations spent on finding the least ratio of two factors.
 const MINIMIZING: f64 = 1e6;
@@ -75,10 +75,9 @@ pub fn by_factors<'a>(claim: Claim) -> Route<'a> {
             .cloned()
             .collect();
         let nonzero = [&own[..], &[Claim::about(f.clone(), Relation::Less)]].concat();
-        let ratio = [Claim::about(big_f.over(&f), Relation::AtMost)];
-        let least = simplest(
-            Refuter::new(context.statement, &nonzero, &ratio).least(MINIMIZING, means.budget)?,
-        )?;
+        let ratio = Claim::about(big_f.over(&f), Relation::AtMost);
+        let estimate = Estimate::new(context.statement, &nonzero, &ratio, MINIMIZING);
+        let least = simplest(estimate.least(means.budget)?)?;
         let (f, g) = (f.scaled(&least), g.scaled(&(number / least)));
 
         let at_most = |lhs: &Expr, rhs: &Expr| Claim {

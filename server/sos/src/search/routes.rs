@@ -10,8 +10,7 @@ use crate::certificate::expr::Expr;
 use crate::certificate::scope::{Undefined, Value};
 use crate::certificate::sign::Sign;
 use crate::certificate::{Claim, Relation, Step};
-
-use crate::refute::Refuter;
+use crate::refute::estimate::Estimate;
 
 /// The most cases and lemmas on one branch.
 const DEEPEST: usize = 24;
@@ -196,9 +195,9 @@ impl<'a> Task<'a> {
                 _ => claim.clone(),
             };
             let assumed: Vec<_> = context.assumed.iter().map(tight).collect();
-            let refuter =
-                Refuter::new(context.statement, &assumed, &[tight(&claim.negation()).negation()]);
-            let (v, value) = refuter.fraction(DOUBTING, means.budget)?;
+            let loose = tight(&claim.negation()).negation();
+            let estimate = Estimate::new(context.statement, &assumed, &loose, DOUBTING);
+            let (v, value) = estimate.fraction(means.budget)?;
             let (lhs, rhs) =
                 (context.statement.atoms[v].clone(), Expr::number(value.floor() as i64));
             Some(cases(

@@ -10,7 +10,7 @@ use super::portfolio::{LEAST_EFFORT, Portfolio};
 use crate::certificate::expr::Expr;
 use crate::certificate::scope::Value;
 use crate::certificate::{Claim, Relation, Step};
-use crate::refute::Refuter;
+use crate::refute::estimate::Estimate;
 
 /// The operations spent on showing that a claim is not worth trying.
 pub const DOUBTING: f64 = 3e4;
@@ -140,9 +140,9 @@ impl<'a> Task<'a> {
             return self.proof.clone();
         }
         if self.routes.is_none() {
-            let claims = std::slice::from_ref(&self.claim);
-            let refuter = || Refuter::new(self.context.statement, &self.context.assumed, claims);
-            if self.is_guess && refuter().seems_false(DOUBTING, means.budget) {
+            let Context { statement, assumed, .. } = &self.context;
+            let estimate = || Estimate::new(statement, assumed, &self.claim, DOUBTING);
+            if self.is_guess && estimate().seems_false(means.budget) {
                 self.routes = Some(Vec::new());
                 return None;
             }

@@ -140,6 +140,71 @@ fn integers_are_not_refuted_by_fractions() {
 }
 
 #[test]
+fn integers_in_a_field_get_whole_values() {
+    assert_eq!(refutation("0 ≤ n ⊢ 4 ≤ n + 4/n"), "false at n = 0");
+    assert_eq!(refutation("0 ≤ n ⊢ 1 ≤ n"), "false at n = 0");
+    assert_eq!(refutation("0 < n; n*x = 1; 6 < n; n < 8 ⊢ x ≤ 0"), "false at x = 1/7, n = 7");
+    for text in [
+        "0 ≤ x ⊢ x ≤ n*x",
+        "0 < x; x < 1; 0 < n ⊢ n*x ≤ n*x^2",
+        "13*x = n; 0 < x ⊢ 1 ≤ x",
+        "x^2 + y^2 = n; 0 < x; 0 < y; n < 2 ⊢ x + y ≤ 1",
+        "0 ≤ n; 7*x = monus(n, 3) ⊢ x ≤ x^2",
+        "rem(n, 5) = 3; 11*x = quot(n, 5) ⊢ x ≤ x^2",
+    ] {
+        let Outcome::Counterexample(point) = outcome(text) else { panic!("{text}") };
+        let mut values = point.0.iter();
+        assert!(values.any(|(atom, value)| atom == "n" && value.is_integer()), "{text}: {point}");
+    }
+    assert!(matches!(reason("0 ≤ N"), Reason::Doubtful(_)));
+}
+
+#[test]
+fn integers_in_a_field_are_not_refuted_by_fractions() {
+    for text in [
+        "n ≤ n^2",
+        "0 < x ⊢ n*x ≤ n^2*x",
+        "x = n ⊢ x ≤ x^2",
+        "2*x = n ⊢ x ≤ 2*x^2",
+        "x^2 + n^2 = 1; 0 < n ⊢ x = 0",
+        "2*n ≠ 1",
+        "0 ≤ n; 0 ≤ m ⊢ monus(n, m) ≤ monus(n, m)^2",
+        "x = rem(n, 2) ⊢ x^2 = x",
+        "n ≤ 2*quot(n, 2) + 1",
+    ] {
+        let problem = reader::problem("field", text);
+        let found = solve(&problem, &within(0.3, 1));
+        let has_point =
+            matches!(found, Outcome::Counterexample(_) | Outcome::Unknown(Reason::Doubtful(_)));
+        assert!(!has_point, "{text}: {found:?}");
+    }
+    // Only `integer` stands in the way.
+    assert_eq!(refutation("2*a ≠ 1"), "false at a = 1/2");
+}
+
+#[test]
+fn every_form_of_goal_is_refuted() {
+    for carrier in ["field", "integers"] {
+        for (text, expected) in [
+            ("0 ≤ n ⊢ n ≠ 0", "false at n = 0"),
+            ("0 ≤ n; n < 3 ⊢ n*n = n", "false at n = 2"),
+            ("0 ≤ n ⊢ n*n ≠ 1369", "false at n = 37"),
+            ("0 ≤ n ⊢ 0 ≤ n*n ∧ n ≠ 12345", "false at n = 12345"),
+            ("0 ≤ n; n < 3 ⊢ n ≤ 2 ∧ n*n = n ∧ n ≠ 5", "false at n = 2"),
+            ("0 ≤ n; n < 9 ⊢ rem(n, 10) ≠ 7", "false at n = 7"),
+        ] {
+            match solve(&reader::problem(carrier, text), &within(60.0, 1)) {
+                Outcome::Counterexample(point) => assert_eq!(point.to_string(), expected),
+                other => panic!("{text} over {carrier}: {other:?}"),
+            }
+        }
+    }
+    assert_eq!(refutation("7*x ≠ 1"), "false at x = 1/7");
+    assert_eq!(refutation("0 < x ⊢ 169*x^2 ≠ 4"), "false at x = 2/13");
+    assert_eq!(refutation("1/x ≠ 0"), "false at x = 0");
+}
+
+#[test]
 fn random_goals_get_one_answer() {
     let mut rng = Rng::with_seed(2);
     let (mut proved, mut refuted) = (0, 0);

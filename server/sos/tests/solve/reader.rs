@@ -9,13 +9,19 @@ use tiller_sos::Problem;
 struct Reader {
     tokens: Peekable<IntoIter<String>>,
     nodes: Vec<Value>,
-    atoms: Vec<String>,
+    atoms: Vec<Value>,
 }
 
 impl Reader {
     fn node(&mut self, node: Value) -> usize {
         self.nodes.push(node);
         self.nodes.len() - 1
+    }
+
+    fn atom(&mut self, atom: Value) -> usize {
+        let known = self.atoms.iter().position(|other| *other == atom);
+        let index = known.unwrap_or_else(|| (self.atoms.len(), self.atoms.push(atom)).0);
+        self.node(json!({"atom": index}))
     }
 
     fn next(&mut self) -> String {
@@ -50,11 +56,18 @@ impl Reader {
             digits if digits.starts_with(|c: char| c.is_ascii_digit()) => {
                 self.node(json!({"num": digits}))
             }
-            _ => {
-                let known = self.atoms.iter().position(|atom| *atom == token);
-                let index = known.unwrap_or_else(|| (self.atoms.len(), self.atoms.push(token)).0);
-                self.node(json!({"atom": index}))
+            _ if self.tokens.next_if(|t| t == "(").is_some() => {
+                let arguments = [(); 2].map(|()| (self.sum(), self.next()).0);
+                let text = format!("({token} {arguments:?})");
+                self.atom(
+                    json!({"text": text, "variable": false, "definition": {token: arguments}}),
+                )
             }
+            _ => self.atom(json!({
+                "text": token,
+                "variable": token.starts_with(char::is_lowercase),
+                "integer": token.starts_with(['k', 'm', 'n', 'N']),
+            })),
         };
         if self.tokens.next_if(|t| t == "^").is_none() {
             return base;
@@ -74,17 +87,15 @@ impl Reader {
     }
 }
 
-/// An atom that starts with a capital is opaque.
+/// An atom that starts with a capital is opaque, and one that starts with `k`, `m`, `n` or `N` is
+/// an integer. Functions are written as `rem(n, 2)`, and conjuncts are joined by `∧`.
 pub fn problem(carrier: &str, text: &str) -> Problem {
     let (facts, goal) = text.split_once('⊢').unwrap_or(("", text));
     let mut reader =
         Reader { tokens: Vec::new().into_iter().peekable(), nodes: Vec::new(), atoms: Vec::new() };
-    let goal = reader.claim(goal, String::new());
+    let goals: Vec<_> = goal.split('∧').map(|goal| reader.claim(goal, String::new())).collect();
     let facts = facts.split_terminator(';').enumerate();
     let facts: Vec<_> = facts.map(|(i, fact)| reader.claim(fact, format!("h{i}"))).collect();
-    let atom =
-        |text: &String| json!({"text": text, "variable": text.starts_with(char::is_lowercase)});
-    let atoms: Vec<_> = reader.atoms.iter().map(atom).collect();
-    let problem = json!({"carrier": carrier, "nodes": reader.nodes, "atoms": atoms, "facts": facts, "goals": [goal], "complete": true});
+    let problem = json!({"carrier": carrier, "nodes": reader.nodes, "atoms": reader.atoms, "facts": facts, "goals": goals, "complete": true});
     serde_json::from_value(problem).unwrap()
 }
