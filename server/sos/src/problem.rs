@@ -248,7 +248,10 @@ impl Problem {
             if requires.is_none() && (!fact.defining || claim.difference().atoms() & defined == 0) {
                 hypotheses.push(claim.clone());
             }
-            facts.push(Pending { name: fact.name.as_str().into(), claim, requires });
+            // A fact that goes by its statement is written by the rules of our own printer.
+            let is_unnamed = fact.name.starts_with('‹');
+            let name = if is_unnamed { claim.citation() } else { fact.name.as_str().into() };
+            facts.push(Pending { name, claim, requires, is_defining: fact.defining });
         }
         Ok(Statement {
             atoms,

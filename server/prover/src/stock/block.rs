@@ -72,8 +72,7 @@ fn new_line(column: usize) -> String {
     format!("\n{}", " ".repeat(column))
 }
 
-/// Writes `x^2` as `x^(2 : Nat)` in a line with many exponents. Lean's own printer spaces its `^`,
-/// so atoms stay as they are.
+/// Writes `x^2` as `x^(2 : Nat)` in a line with many exponents, and `|x| ^ 2` likewise.
 fn typed_exponents(line: &str) -> String {
     let mut pieces = line.split('^');
     if pieces.clone().count() <= BARE_EXPONENTS + 1 {
@@ -81,9 +80,14 @@ fn typed_exponents(line: &str) -> String {
     }
     let first = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(first, |text, piece| {
-        match piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count()) {
-            ("", _) => text + "^" + piece,
-            (digits, rest) => text + &format!("^({digits} : Nat){rest}"),
+        let (space, exponent) = piece.split_at(usize::from(piece.starts_with(' ')));
+        let (digits, rest) =
+            exponent.split_at(exponent.bytes().take_while(u8::is_ascii_digit).count());
+        // An atom may have any exponent, such as `n` or `0.5`.
+        if digits.is_empty() || rest.starts_with(['.', 'e']) {
+            text + "^" + piece
+        } else {
+            text + &format!("^{space}({digits} : Nat){rest}")
         }
     })
 }
@@ -91,4 +95,15 @@ fn typed_exponents(line: &str) -> String {
 /// The text of a block that starts at `column`. Later lines carry their whole indentation.
 pub fn text(block: &[Tactic], column: usize) -> String {
     block.iter().map(|tactic| tactic.text(column)).collect::<Vec<_>>().join(&new_line(column))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_exponents_get_their_type_whether_spaced_or_not() {
+        let typed = typed_exponents(&["x^2 * |x| ^ 3 + (y ^ n) + (y ^ 0.5)"; 4].join(" + "));
+        assert_eq!(typed, ["x^(2 : Nat) * |x| ^ (3 : Nat) + (y ^ n) + (y ^ 0.5)"; 4].join(" + "));
+    }
 }

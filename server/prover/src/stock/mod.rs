@@ -52,7 +52,7 @@ impl<'a> Writer<'a> {
                 integral: problem.carrier == Carrier::Integers,
                 ..Scope::new(statement.facts.clone())
             },
-            facts: premises::origins(problem, statement),
+            facts: premises::origins(statement),
             stated: Vec::new(),
             block: problem.opening.iter().map(Tactic::line).collect(),
         }

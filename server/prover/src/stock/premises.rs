@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use tiller_sos::problem::{Carrier, Function, Statement};
-use tiller_sos::{Claim, Expr, Problem, Relation, Sign};
+use tiller_sos::{Claim, Expr, Relation, Sign};
 
 use super::Writer;
 use super::block::Tactic;
@@ -24,14 +24,17 @@ pub enum Origin {
     Definition,
 }
 
-pub fn origins(problem: &Problem, statement: &Statement) -> HashMap<Arc<str>, (Claim, Origin)> {
-    let origin = |name: &str| match problem.facts.iter().find(|fact| fact.name == name) {
-        Some(fact) if !fact.defining && name.starts_with('‹') => Origin::Context,
-        Some(fact) if !fact.defining => Origin::Hypothesis,
-        _ => Origin::Definition,
-    };
-    let facts = statement.facts.iter();
-    facts.map(|fact| (fact.name.clone(), (fact.claim.clone(), origin(&fact.name)))).collect()
+pub fn origins(statement: &Statement) -> HashMap<Arc<str>, (Claim, Origin)> {
+    let mut origins = HashMap::new();
+    for fact in &statement.facts {
+        let origin = match fact.is_defining {
+            true => Origin::Definition,
+            false if fact.name.starts_with('‹') => Origin::Context,
+            false => Origin::Hypothesis,
+        };
+        origins.entry(fact.name.clone()).or_insert((fact.claim.clone(), origin));
+    }
+    origins
 }
 
 fn any(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
@@ -194,7 +197,7 @@ impl<'a> Writer<'a> {
         if function == Function::Sqrt && (claim.lhs.is(0) || claim.relation == Relation::Equal) {
             let condition = format!("(by {})", self.closer(!divides(first)));
             let (statement, proof) = match claim.relation {
-                Relation::Equal if is_square => (format!("{text}^2 = _"), "sq_sqrt"),
+                Relation::Equal if is_square => (format!("{} = _", claim.lhs), "sq_sqrt"),
                 Relation::Equal => (format!("{text} = 0"), "sqrt_eq_zero'.mpr"),
                 Relation::Less => (format!("0 < {text}"), "sqrt_pos.mpr"),
                 _ => (format!("0 ≤ {text}"), "sqrt_nonneg"),

@@ -102,6 +102,8 @@ pub struct Pending {
     pub name: Arc<str>,
     pub claim: Claim,
     pub requires: Option<Claim>,
+    /// It follows from the meaning of an atom, or of `<` between integers.
+    pub is_defining: bool,
 }
 
 #[derive(Clone, Default, Debug)]
@@ -127,7 +129,12 @@ impl Scope {
 
     pub fn assuming(&self, name: &Arc<str>, claim: &Claim) -> Self {
         let mut facts = Vec::new();
-        facts.push(Pending { name: name.clone(), claim: claim.clone(), requires: None });
+        facts.push(Pending {
+            name: name.clone(),
+            claim: claim.clone(),
+            requires: None,
+            is_defining: false,
+        });
         let is_whole = || {
             self.evaluate(&claim.difference()).is_ok_and(|value| {
                 value.denominator.is_empty() && value.numerator.content().is_integer()
@@ -140,7 +147,10 @@ impl Scope {
                 rhs: claim.rhs.clone(),
             };
             facts.push(Pending {
-                name: format!("‹{tight}›").into(), claim: tight, requires: None
+                name: tight.citation(),
+                claim: tight,
+                requires: None,
+                is_defining: true,
             });
         }
         self.clone().with(facts)

@@ -71,6 +71,15 @@ fn certificates_are_short() {
 }
 
 #[test]
+fn a_fact_without_a_name_is_cited_in_tokens_that_stay_apart() {
+    let mut problem = reader::problem("field", "a*b ≤ 1 ⊢ a*b*c^2 ≤ c^2");
+    (problem.atoms[0].text, problem.atoms[1].text) = ("|x|".into(), "|y|".into());
+    problem.facts[0].name = "‹|x|*|y| ≤ 1›".into();
+    let Outcome::Proved(certificate) = solve(&problem, &within(60.0, 1)) else { panic!() };
+    assert_eq!(certificate.tactic(2), "llm_ineq c^2*‹ |x| * |y| ≤ 1 ›");
+}
+
+#[test]
 fn random_sums_of_few_squares_are_recovered() {
     let mut rng = Rng::with_seed(1);
     for round in 0..60 {
