@@ -14,9 +14,11 @@ pub mod synth;
 mod system;
 
 pub use budget::Budget;
+pub use certificate::derivation::{Derivation, Multiple, Rule};
 pub use certificate::expr::Expr;
+pub use certificate::scope::{Pending, Scope};
 pub use certificate::{Certificate, Claim, Relation, Step};
-pub use certificate::{print::wrap, scope::Scope, sign::Sign};
+pub use certificate::{layout::wrap, sign::Sign};
 pub use limits::Limit;
 pub use outcome::{Outcome, Point, Reason};
 pub use problem::Problem;

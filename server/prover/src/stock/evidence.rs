@@ -1,13 +1,10 @@
 //! Why an expression's sign is evident: the squares and facts of which it is built, over a
-//! positive denominator. This retraces `Scope::evaluate`, which keeps only the verdict.
+//! positive denominator. It is read off the derivation that `Scope::evaluate` gives.
 
 use std::sync::Arc;
 
 use rug::{Integer, Rational};
-use tiller_sos::{Expr, Relation, Scope, Sign};
-
-/// How deep an explanation may go. Facts can cite one another through their denominators.
-const DEPTH: usize = 256;
+use tiller_sos::{Derivation, Expr, Multiple, Relation, Rule, Scope, Sign};
 
 /// That `term` compares with zero as `relation` says. It is linear in the named facts
 /// and in the summands of `support`.
@@ -103,7 +100,7 @@ impl Evidence {
     }
 
     fn pow(self, exponent: u32) -> Self {
-        (0..exponent).fold(Self::number(1), |power, _| power.times(self.clone()))
+        std::iter::repeat_n(self, exponent as usize).product()
     }
 
     fn sum(mut terms: Vec<Self>) -> Self {
@@ -133,6 +130,12 @@ impl Evidence {
     }
 }
 
+impl std::iter::Product for Evidence {
+    fn product<I: Iterator<Item = Self>>(factors: I) -> Self {
+        factors.fold(Self::number(1), Self::times)
+    }
+}
+
 fn is_strict(sign: Sign) -> bool {
     sign.implies(Sign::NONZERO)
 }
@@ -154,209 +157,249 @@ fn has_fraction(expr: &Expr) -> bool {
     }
 }
 
-#[derive(Clone, Copy)]
+/// Cofactors, each with the equation that it multiplies.
+type Multiples = Vec<(Expr, Premise)>;
+
+/// Turns the derivations of one scope into evidence.
 pub struct Explainer<'a> {
-    pub scope: &'a Scope,
+    pub scope: &'a Scope<Derivation>,
     pub atoms: &'a [Expr],
-    /// What the name of a known fact stands for, and the fact's relation.
-    pub fact: &'a dyn Fn(&str) -> Option<(Expr, Relation)>,
-    pub depth: usize,
 }
 
 impl Explainer<'_> {
-    /// The size of `expr`, which evidently has the sign `wanted`. That is not `ZERO` or `NONZERO`.
+    /// The size of `expr`, if it evidently has the sign `wanted`. That is not `ZERO` or `NONZERO`.
     pub fn explain(&self, expr: &Expr, wanted: Sign) -> Option<Evidence> {
-        let inner = self.deeper()?;
-        if !is_strict(wanted) && self.scope.sign(expr) == Sign::ZERO {
-            let upright = if wanted == Sign::NONNEGATIVE { expr.clone() } else { expr.negated() };
-            let terms = inner.multiples(&upright)?.into_iter().map(|(cofactor, equation)| {
-                let (cofactor, scale) = inner.cleared(&cofactor)?;
-                Some(scale.times(Evidence::of(Factor::Vanishing(cofactor, equation))))
-            });
-            return terms.collect::<Option<_>>().map(Evidence::sum);
-        }
-        inner.by_parts(expr, wanted).or_else(|| inner.by_facts(expr, wanted))
+        let value = self.scope.evaluate(expr).ok().filter(|value| value.sign.implies(wanted))?;
+        self.size(&value.trace, wanted)
     }
 
-    fn deeper(&self) -> Option<Self> {
-        (self.depth < DEPTH).then_some(Self { depth: self.depth + 1, ..*self })
-    }
-
-    fn by_parts(&self, expr: &Expr, wanted: Sign) -> Option<Evidence> {
+    /// The size of an expression whose derived sign implies `wanted`, by no more than that needs.
+    fn size(&self, derivation: &Derivation, wanted: Sign) -> Option<Evidence> {
         let strict = is_strict(wanted);
-        let signs = || expr.children().iter().map(|part| self.scope.sign(part)).collect::<Vec<_>>();
-        match expr {
-            Expr::Number(n) => {
-                Sign::of(n).implies(wanted).then(|| Evidence::number(n.clone().abs()))
-            }
-            Expr::Atom(..) | Expr::Fact(_) | Expr::Hole(_) => None,
-            Expr::Power(base, exponent) if exponent % 2 == 0 && wanted == Sign::NONNEGATIVE => {
-                let (base, scale) = self.cleared(&base.pow(exponent / 2))?;
-                Some(scale.pow(2).times(Evidence::of(Factor::Square(base))))
-            }
-            Expr::Power(base, exponent) => match self.scope.sign(base) {
-                sign if !sign.power(*exponent).implies(wanted) => None,
-                Sign::NONZERO => Some(self.nonzero_square(base)?.pow(exponent / 2)),
-                sign => Some(self.explain(base, weakened(sign, strict))?.pow(*exponent)),
-            },
-            Expr::Quotient(parts) => {
-                let signs = signs();
-                if !is_strict(signs[1]) || !signs[0].times(signs[1]).implies(wanted) {
-                    return None;
-                }
-                let above = self.explain(&parts[0], weakened(signs[0], strict))?;
-                Some(above.times(self.explain(&parts[1], signs[1])?.inverse()))
-            }
-            Expr::Product(factors) => {
-                let signs = signs();
-                if !signs.iter().copied().reduce(Sign::times)?.implies(wanted) {
-                    return self.by_parts(&regrouped(expr)?, wanted);
-                }
-                factors.iter().zip(signs).try_fold(
-                    Evidence::number(1),
-                    |product, (factor, sign)| {
-                        Some(product.times(self.explain(factor, weakened(sign, strict))?))
-                    },
-                )
-            }
-            Expr::Sum(terms) => {
-                let signs = signs();
-                if !signs.iter().copied().reduce(Sign::plus)?.implies(wanted) {
-                    return self.by_parts(&regrouped(expr)?, wanted);
-                }
+        let own = |part: &Derivation| self.size(part, weakened(part.sign, strict));
+        if derivation.sign == Sign::ZERO {
+            let unit = Expr::number(if wanted == Sign::NONPOSITIVE { -1 } else { 1 });
+            return self.vanishing(derivation, &unit);
+        }
+        match &*derivation.rule {
+            Rule::Leaf(Expr::Number(n)) => Some(Evidence::number(n.clone().abs())),
+            Rule::Leaf(leaf) => Some(Evidence::of(Factor::Known(self.cited(leaf)?))),
+            Rule::Sum(terms) => {
                 // One strict summand is enough, and a number is the cheapest.
-                let candidates = (0..terms.len()).filter(|&i| strict && signs[i] == wanted);
-                let chosen = candidates.min_by_key(|&i| !matches!(terms[i], Expr::Number(_)));
-                let each = |(i, term)| self.explain(term, weakened(wanted, Some(i) == chosen));
+                let is_number = |i: usize| matches!(*terms[i].rule, Rule::Leaf(Expr::Number(_)));
+                let candidates = (0..terms.len()).filter(|&i| strict && terms[i].sign == wanted);
+                let chosen = candidates.min_by_key(|&i| !is_number(i));
+                let each = |(i, term)| self.size(term, weakened(wanted, Some(i) == chosen));
                 terms.iter().enumerate().map(each).collect::<Option<_>>().map(Evidence::sum)
             }
-        }
-    }
-
-    /// The square of `base`, which is evidently not zero.
-    fn nonzero_square(&self, base: &Expr) -> Option<Evidence> {
-        let square = |part: &Expr| self.explain(&part.pow(2), Sign::POSITIVE);
-        let by_parts = base.children().iter().all(|part| is_strict(self.scope.sign(part)));
-        match base {
-            Expr::Product(_) | Expr::Quotient(_) | Expr::Power(..) if by_parts => match base {
-                Expr::Power(root, exponent) => Some(square(root)?.pow(*exponent)),
-                _ => self.explain(&base.map(|part| part.pow(2)), Sign::POSITIVE),
-            },
-            _ => {
-                let (_, scale, premise) = self.multiple_of_fact(base, Sign::NONZERO)?;
-                Some(scale.pow(2).times(Evidence::of(Factor::NonzeroSquare(premise))))
+            Rule::Product(factors) => factors.iter().map(own).product(),
+            Rule::Quotient([above, below]) => {
+                Some(own(above)?.times(self.size(below, below.sign)?.inverse()))
+            }
+            Rule::Power(base, exponent) if exponent % 2 == 1 => Some(own(base)?.pow(*exponent)),
+            Rule::Power(base, exponent) if strict => {
+                Some(self.nonzero_square(base)?.pow(exponent / 2))
+            }
+            Rule::Power(base, exponent) => {
+                let (base, scale) = self.cleared(&base.expr().pow(exponent / 2))?;
+                Some(scale.pow(2).times(Evidence::of(Factor::Square(base))))
+            }
+            Rule::Multiple(Multiple { before, .. }) if before.sign.implies(wanted) => {
+                self.size(before, wanted)
+            }
+            Rule::Multiple(multiple) => {
+                let known = Factor::Known(self.matched(multiple, wanted)?);
+                Some(self.scale(multiple)?.times(Evidence::of(known)))
             }
         }
     }
 
-    fn by_facts(&self, expr: &Expr, wanted: Sign) -> Option<Evidence> {
-        let (_, scale, premise) = self.multiple_of_fact(expr, wanted)?;
-        Some(scale.times(Evidence::of(Factor::Known(premise))))
+    /// The product of positive factors.
+    fn positive<'d>(&self, factors: impl IntoIterator<Item = &'d Derivation>) -> Option<Evidence> {
+        factors.into_iter().map(|factor| self.size(factor, Sign::POSITIVE)).product()
     }
 
-    /// `expr` as `±scale * premise`, with that sign, where the premise gives it the sign `wanted`.
-    fn multiple_of_fact(&self, expr: &Expr, wanted: Sign) -> Option<(Sign, Evidence, Premise)> {
-        let value = self.scope.evaluate(expr).ok()?;
-        let mut matches: Vec<_> = (self.scope.known.iter())
-            .filter_map(|fact| {
-                // A fact such as `x < x` is a multiple of nothing, but can be cited.
-                let is_cited = matches!(expr, Expr::Fact(name) if *name == fact.name);
-                let ratio = value.numerator.ratio(&fact.value.numerator);
-                Some((fact, ratio.or(is_cited.then(|| 1.into()))?, is_cited))
-            })
-            .collect();
-        let suffices = |sign: Sign, ratio| sign.times(Sign::of(ratio)).implies(wanted);
-        let rank = |i: usize| (!suffices(matches[i].0.value.sign, &matches[i].1), !matches[i].2);
-        let best = (0..matches.len()).min_by_key(|&i| rank(i))?;
-        let (fact, ratio, _) = matches.swap_remove(best);
-        let (term, relation) = (self.fact)(&fact.name)?;
-        let (own, theirs) = (value.denominator_proof(), fact.value.denominator_proof());
-        let mut scale = Evidence::number(ratio.clone().abs());
-        if own != theirs {
-            scale = scale.times(self.explain(&theirs.over(&own), Sign::POSITIVE)?);
+    /// The square of an expression that is evidently not zero.
+    fn nonzero_square(&self, base: &Derivation) -> Option<Evidence> {
+        if base.sign != Sign::NONZERO {
+            return Some(self.size(base, base.sign)?.pow(2));
         }
-        let mut premise =
-            Premise { term, relation, facts: vec![fact.name.clone()], support: Vec::new() };
-        if relation.sign().times(Sign::of(&ratio)).implies(wanted) {
-            return Some((Sign::of(&ratio), scale, premise));
+        match &*base.rule {
+            Rule::Leaf(leaf) => Some(Evidence::of(Factor::NonzeroSquare(self.cited(leaf)?))),
+            Rule::Sum(terms) => {
+                // All but one term `t` vanish, so the sum `s` has `s^2 = t^2 + (s + t) * (s - t)`.
+                let (zeros, rest): (Vec<_>, Vec<_>) =
+                    terms.iter().partition(|t| t.sign == Sign::ZERO);
+                let cofactor = Expr::sum([base.expr(), rest.first()?.expr()]);
+                let each = zeros.into_iter().map(|zero| self.vanishing(zero, &cofactor));
+                each.chain([self.nonzero_square(rest[0])]).collect::<Option<_>>().map(Evidence::sum)
+            }
+            Rule::Product(factors) => factors.iter().map(|f| self.nonzero_square(f)).product(),
+            Rule::Quotient([above, below]) => {
+                Some(self.nonzero_square(above)?.times(self.nonzero_square(below)?.inverse()))
+            }
+            Rule::Power(root, exponent) => Some(self.nonzero_square(root)?.pow(*exponent)),
+            Rule::Multiple(multiple) => {
+                let square = Factor::NonzeroSquare(self.matched(multiple, Sign::NONZERO)?);
+                Some(self.scale(multiple)?.pow(2).times(Evidence::of(square)))
+            }
+        }
+    }
+
+    /// What the name of a fact says.
+    fn cited(&self, leaf: &Expr) -> Option<Premise> {
+        let Expr::Fact(name) = leaf else { return None };
+        let claim = &self.scope.fact(name)?.claim;
+        let (term, relation) = (claim.difference(), claim.relation);
+        Some(Premise { term, relation, facts: vec![name.clone()], support: Vec::new() })
+    }
+
+    /// The size of a multiple over that of its fact.
+    fn scale(&self, Multiple { ratio, above, below, .. }: &Multiple) -> Option<Evidence> {
+        let quotient = self.positive(above)?.times(self.positive(below)?.inverse());
+        Some(Evidence::number(ratio.clone().abs()).times(quotient))
+    }
+
+    /// The fact of a multiple, as strong as it must be to give that the sign `wanted`.
+    fn matched(&self, multiple: &Multiple, wanted: Sign) -> Option<Premise> {
+        let mut premise = self.cited(&Expr::Fact(multiple.fact.clone()))?;
+        if multiple.sign.implies(wanted) {
+            return Some(premise);
         }
         // Two signs meet, as `x ≠ 0` does with `0 ≤ x`, and `x^2 ≠ 0` with the sign of a square.
-        let weak = [Sign::NONNEGATIVE, Sign::NONPOSITIVE].map(|sign| self.by_parts(expr, sign));
-        premise.support = weak.into_iter().flatten().next().map_or(Vec::new(), |weak| weak.above);
-        premise.facts.extend(matches.iter().map(|(fact, ..)| fact.name.clone()));
-        let turn = if wanted == Sign::NEGATIVE { Sign::NEGATIVE } else { Sign::POSITIVE };
-        if Sign::of(&ratio) != turn {
+        let mut rest = &multiple.before;
+        while let Rule::Multiple(earlier) = &*rest.rule {
+            premise.facts.push(earlier.fact.clone());
+            rest = &earlier.before;
+        }
+        match &*rest.rule {
+            Rule::Leaf(Expr::Fact(name)) => premise.facts.push(name.clone()),
+            _ if matches!(rest.sign, Sign::UNKNOWN | Sign::NONZERO) => {}
+            _ => premise.support = self.size(rest, rest.sign)?.above,
+        }
+        if Sign::of(&multiple.ratio).flipped() == wanted {
             premise.term = premise.term.negated();
         }
         premise.relation = if is_strict(wanted) { Relation::Less } else { Relation::Equal };
-        value.sign.implies(wanted).then_some((turn, scale, premise))
+        Some(premise)
     }
 
-    /// An evidently zero `expr` as a sum of cofactors times equations.
-    fn multiples(&self, expr: &Expr) -> Option<Vec<(Expr, Premise)>> {
-        let inner = self.deeper()?;
-        let is_zero = |part: &Expr| self.scope.sign(part) == Sign::ZERO;
-        let times = |part: &Expr, rest: Expr| {
-            let multiples = inner.multiples(part)?.into_iter();
-            Some(multiples.map(|(cofactor, equation)| (cofactor.times(&rest), equation)).collect())
-        };
-        let by_parts = match expr {
-            Expr::Number(_) => Some(Vec::new()),
-            Expr::Quotient(parts) if is_zero(&parts[1]) => Some(Vec::new()),
-            Expr::Quotient(parts) if is_zero(&parts[0]) => {
-                times(&parts[0], Expr::number(1).over(&parts[1]))
-            }
-            Expr::Power(base, exponent) if is_zero(base) => times(base, base.pow(exponent - 1)),
-            Expr::Sum(terms) if terms.iter().all(is_zero) => {
-                let each = terms.iter().map(|term| inner.multiples(term));
+    /// `cofactor` times an expression that is evidently zero.
+    fn vanishing(&self, zero: &Derivation, cofactor: &Expr) -> Option<Evidence> {
+        let terms = self.multiples(zero, cofactor)?.into_iter().map(|(cofactor, equation)| {
+            let (cofactor, scale) = self.cleared(&cofactor)?;
+            Some(scale.times(Evidence::of(Factor::Vanishing(cofactor, equation))))
+        });
+        terms.collect::<Option<_>>().map(Evidence::sum)
+    }
+
+    /// The same product, as a sum of multiples of equations.
+    fn multiples(&self, zero: &Derivation, cofactor: &Expr) -> Option<Multiples> {
+        let times = |zero: &Derivation, rest: Expr| self.multiples(zero, &rest.times(cofactor));
+        let product = |factors: &[Derivation]| Expr::product(factors.iter().map(Derivation::expr));
+        match &*zero.rule {
+            Rule::Leaf(Expr::Number(_)) => Some(Vec::new()),
+            Rule::Leaf(leaf) => Some(vec![(cofactor.clone(), self.cited(leaf)?)]),
+            Rule::Sum(terms) => {
+                let each = terms.iter().map(|term| self.multiples(term, cofactor));
                 each.collect::<Option<Vec<_>>>().map(|each| each.concat())
             }
-            Expr::Product(factors) => factors.iter().rposition(is_zero).and_then(|i| {
-                times(&factors[i], Expr::product([&factors[..i], &factors[i + 1..]].concat()))
-            }),
-            _ => None,
-        };
-        let by_fact = || {
-            let (sign, _, premise) = self.multiple_of_fact(expr, Sign::ZERO)?;
-            let (own, theirs) = (self.scope.evaluate(expr), self.scope.evaluate(&premise.term));
-            let (own, theirs) = (own.ok()?, theirs.ok()?);
-            let unit = Rational::from(if sign == Sign::POSITIVE { 1 } else { -1 });
-            let ratio = own.numerator.ratio(&theirs.numerator).unwrap_or(unit);
-            let (own, theirs) = (own.denominator_proof(), theirs.denominator_proof());
-            let scale = if own == theirs { Expr::number(1) } else { theirs.over(&own) };
-            Some(vec![(scale.scaled(&ratio), premise)])
-        };
-        by_parts.or_else(by_fact).or_else(|| inner.multiples(&regrouped(expr)?))
+            Rule::Product(factors) => {
+                let i = factors.iter().rposition(|factor| factor.sign == Sign::ZERO)?;
+                times(&factors[i], product(&factors[..i]).times(&product(&factors[i + 1..])))
+            }
+            Rule::Quotient([_, below]) if below.sign == Sign::ZERO => Some(Vec::new()),
+            Rule::Quotient([above, below]) => times(above, Expr::number(1).over(&below.expr())),
+            Rule::Power(base, exponent) => times(base, base.expr().pow(exponent - 1)),
+            Rule::Multiple(multiple @ Multiple { ratio, above, below, .. }) => {
+                let scale = product(above).over(&product(below)).scaled(ratio);
+                Some(vec![(scale.times(cofactor), self.matched(multiple, Sign::ZERO)?)])
+            }
+        }
     }
 
     /// `expr` as a polynomial with integer coefficients and no fact's name, times a positive scale.
     fn cleared(&self, expr: &Expr) -> Option<(Expr, Evidence)> {
-        let plain = self.spelled(expr);
+        let plain = self.scope.spelled(expr);
         if !has_fraction(&plain) {
             return Some((plain, Evidence::number(1)));
         }
         let value = self.scope.evaluate(expr).ok()?;
         let content = value.numerator.content();
         let above = Expr::of_poly(&value.numerator.scaled(&content.clone().recip()), self.atoms);
-        let below = self.explain(&value.denominator_proof(), Sign::POSITIVE)?;
+        let below = self.positive(value.denominator.iter().map(|factor| &factor.trace))?;
         Some((above, Evidence::number(content).times(below.inverse())))
-    }
-
-    /// `expr` with facts and holes written out.
-    pub fn spelled(&self, expr: &Expr) -> Expr {
-        match expr {
-            Expr::Fact(name) => (self.fact)(name).map_or_else(|| expr.clone(), |(term, _)| term),
-            Expr::Hole(inner) => self.spelled(inner),
-            _ => expr.map(|part| self.spelled(part)),
-        }
     }
 }
 
-/// A sum or a product with all but its last part in brackets, since a fact may give those a sign.
-fn regrouped(expr: &Expr) -> Option<Expr> {
-    let (last, first) = expr.children().split_last().filter(|(_, first)| first.len() > 1)?;
-    match expr {
-        Expr::Sum(_) => Some(Expr::Sum([Expr::Sum(first.into()), last.clone()].into())),
-        _ => Some(Expr::Product([Expr::Product(first.into()), last.clone()].into())),
+#[cfg(test)]
+mod tests {
+    use tiller_sos::{Claim, Pending};
+
+    use super::*;
+
+    fn product(factors: &[Factor]) -> Expr {
+        let value = |factor: &Factor| match factor {
+            Factor::Known(premise) => premise.term.clone(),
+            Factor::Square(base) => base.pow(2),
+            Factor::NonzeroSquare(premise) => premise.term.pow(2),
+            Factor::Vanishing(cofactor, equation) => cofactor.times(&equation.term),
+            Factor::Sum(terms) => {
+                Expr::sum(terms.iter().map(|(n, factors)| product(factors).scaled(&n.into())))
+            }
+        };
+        Expr::product(factors.iter().map(value))
+    }
+
+    fn joined(left: &[Expr], right: &[Expr]) -> Vec<Expr> {
+        let pairs = left.iter().flat_map(|a| right.iter().map(move |b| (a, b)));
+        let each =
+            pairs.flat_map(|(a, b)| [a.minus(b), a.minus(&b.negated()), a.times(b), a.over(b)]);
+        each.chain(left.iter().flat_map(|a| [a.pow(2), a.pow(3)])).collect()
+    }
+
+    /// Every expression of two operations, under facts of every kind.
+    #[test]
+    fn each_evident_sign_has_evidence_that_adds_up() {
+        let atoms: Vec<_> = ["p", "n", "w", "u", "z", "r"]
+            .into_iter()
+            .enumerate()
+            .map(|(v, text)| Expr::Atom(v, text.into()))
+            .collect();
+        let [p, n, w, u, z, r] = &atoms[..] else { unreachable!() };
+        let facts = [
+            (p.clone(), Relation::Less),
+            (n.negated(), Relation::AtMost),
+            (n.clone(), Relation::Unequal),
+            (w.over(p), Relation::AtMost),
+            (u.clone(), Relation::Unequal),
+            (z.minus(u).over(n), Relation::Equal),
+            (r.pow(2), Relation::Unequal),
+        ];
+        let fact = |(i, (term, relation)): (usize, (Expr, Relation))| Pending {
+            name: format!("h{i}").into(),
+            claim: Claim::about(term, relation),
+            requires: None,
+            is_defining: false,
+        };
+        let scope = Scope::new(facts.into_iter().enumerate().map(fact).collect());
+        let explainer = Explainer { scope: &scope, atoms: &atoms };
+        let names = ["h3", "h4", "h5"].map(|name| Expr::Fact(name.into()));
+        let leaves = [&atoms[..], &names, &[Expr::number((-1, 2))]].concat();
+        let mut explained = 0;
+        for expr in joined(&joined(&leaves, &leaves), &leaves) {
+            for wanted in [Sign::POSITIVE, Sign::NONNEGATIVE, Sign::NEGATIVE, Sign::NONPOSITIVE] {
+                let evidence = explainer.explain(&expr, wanted);
+                assert_eq!(evidence.is_some(), scope.sign(&expr).implies(wanted), "{expr}");
+                let Some(Evidence { weight, above, below }) = evidence else { continue };
+                assert!(all_positive(&below) && weight >= 0, "{expr}");
+                assert!(!is_strict(wanted) || all_positive(&above) && weight > 0, "{expr}");
+                let turn = if wanted.implies(Sign::NONPOSITIVE) { -weight } else { weight };
+                let rest = expr.times(&product(&below)).minus(&product(&above).scaled(&turn));
+                assert!(scope.evaluate(&rest).unwrap().numerator.is_zero(), "{expr}: {rest}");
+                explained += 1;
+            }
+        }
+        assert!(explained > 5000, "only {explained} signs were evident");
     }
 }

@@ -18,7 +18,7 @@ use block::Tactic;
 use dialect::{CORE_NAMESPACES, Dialect};
 use premises::Origin;
 use tiller_sos::problem::{Carrier, Statement};
-use tiller_sos::{Certificate, Claim, Problem, Scope};
+use tiller_sos::{Certificate, Claim, Derivation, Problem, Scope};
 
 /// Writes one block of tactics.
 #[derive(Clone)]
@@ -29,7 +29,7 @@ struct Writer<'a> {
     /// Trusts the goal and the named hypotheses to be written as the problem has them. They may be
     /// negations, or be about another type, so the longer form restates them.
     is_short: bool,
-    scope: Scope,
+    scope: Scope<Derivation>,
     facts: HashMap<Arc<str>, (Claim, Origin)>,
     /// What this block and those around it have stated, each with its name.
     stated: Vec<(String, String)>,

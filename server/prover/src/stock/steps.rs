@@ -32,12 +32,14 @@ impl Writer<'_> {
                 self.bullets(steps, goals, is_exact)
             }
             (Step::Have { name, claim, proof, rest }, _) => {
+                let claim = &self.spelled(claim);
                 let prove = |inner: &mut Self| inner.step(proof, std::slice::from_ref(claim), true);
                 let stated = self.have(self.proposition(claim), |writer| writer.nested(prove))?;
                 self.assume(name, claim, Origin::Stated(stated));
                 self.step(rest, goals, is_exact)
             }
             (Step::If { name, claim, then, otherwise }, _) => {
+                let claim = &self.spelled(claim);
                 // The name means another thing in each case, so no statement is found under it.
                 let stated = self.name(String::new());
                 self.line(format!("by_cases {stated} : {}", self.proposition(claim)));
@@ -55,14 +57,19 @@ impl Writer<'_> {
         }
     }
 
+    /// A step's claim as Lean's own terms can state it, without the names of facts.
+    fn spelled(&self, claim: &Claim) -> Claim {
+        let [lhs, rhs] = [&claim.lhs, &claim.rhs].map(|side| self.scope.spelled(side));
+        Claim { lhs, relation: claim.relation, rhs }
+    }
+
     fn assume(&mut self, name: &Arc<str>, claim: &Claim, origin: Origin) {
         self.scope = self.scope.assuming(name, claim);
         self.facts.insert(name.clone(), (claim.clone(), origin));
         // Between integers, `l < r` has also given `l + 1 ≤ r`.
-        let (lhs, rhs) = (Expr::sum([claim.lhs.clone(), Expr::number(1)]), claim.rhs.clone());
-        let tight = (Claim { lhs, relation: Relation::AtMost, rhs }, Origin::Definition);
         for fact in &self.scope.known {
-            self.facts.entry(fact.name.clone()).or_insert_with(|| tight.clone());
+            let tight = || (fact.claim.clone(), Origin::Definition);
+            self.facts.entry(fact.name.clone()).or_insert_with(tight);
         }
     }
 
@@ -90,9 +97,7 @@ impl Writer<'_> {
     }
 
     fn explain(&self, expr: &Expr, wanted: Sign) -> Option<Evidence> {
-        let fact = |name: &str| self.facts.get(name).map(|(c, _)| (c.difference(), c.relation));
-        let atoms = &self.statement.atoms;
-        Explainer { scope: &self.scope, atoms, fact: &fact, depth: 0 }.explain(expr, wanted)
+        Explainer { scope: &self.scope, atoms: &self.statement.atoms }.explain(expr, wanted)
     }
 
     /// Proves `goal` from a sum that is identical to its difference and evidently of its sign.

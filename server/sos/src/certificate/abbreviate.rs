@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::claim::Claim;
 use super::expr::Expr;
-use super::{Claim, Step};
+use super::step::Step;
 
 /// The characters that a name must save to be worth reading, its declaration included.
 const WORTH: usize = 76;

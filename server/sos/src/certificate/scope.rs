@@ -3,34 +3,16 @@
 
 use std::sync::Arc;
 
-use rug::Rational;
-
+use super::claim::{Claim, Relation};
+use super::derivation::{Multiple, Rule, Trace};
 use super::expr::Expr;
 use super::sign::Sign;
-use super::{Claim, Relation};
-use crate::Budget;
-use crate::algebra::monomial::Monomial;
-use crate::algebra::poly::Poly;
+use super::value::Value;
+use crate::budget::Budget;
 use crate::limits::{self, Limit};
 
 /// The longest sum whose beginnings are compared with the facts.
 const SHORT_SUM: usize = 16;
-
-/// A primitive polynomial, with an evidently positive expression that equals it.
-#[derive(Clone, Debug)]
-pub struct Factor {
-    pub poly: Poly,
-    pub proof: Expr,
-}
-
-/// A rational function over a positive denominator, with its evident sign.
-#[derive(Clone, Debug)]
-pub struct Value {
-    pub numerator: Poly,
-    /// Each factor as often as it divides.
-    pub denominator: Vec<Arc<Factor>>,
-    pub sign: Sign,
-}
 
 /// Why an expression has no value.
 #[derive(Clone, Debug)]
@@ -48,52 +30,12 @@ impl From<Limit> for Undefined {
     }
 }
 
-impl Value {
-    fn of(numerator: Poly, sign: Sign) -> Self {
-        Self { numerator, denominator: Vec::new(), sign }
-    }
-
-    fn number(value: Rational) -> Self {
-        Self::of(Poly::constant(&value), Sign::of(&value))
-    }
-
-    pub fn denominator_proof(&self) -> Expr {
-        Expr::product(self.denominator.iter().map(|factor| factor.proof.clone()))
-    }
-
-    fn times(mut self, other: &Self) -> Result<Self, Limit> {
-        self.numerator = limits::product(&self.numerator, &other.numerator)?;
-        self.denominator.extend_from_slice(&other.denominator);
-        self.sign = self.sign.times(other.sign);
-        limits::degree(self.denominator.len())?;
-        Ok(self)
-    }
-
-    fn plus(mut self, mut other: Self) -> Result<Self, Limit> {
-        let mut unmatched = self.denominator.clone();
-        for factor in other.denominator {
-            if let Some(i) = unmatched.iter().position(|own| own.poly == factor.poly) {
-                unmatched.swap_remove(i);
-            } else {
-                self.numerator = limits::product(&self.numerator, &factor.poly)?;
-                self.denominator.push(factor);
-            }
-        }
-        for factor in unmatched {
-            other.numerator = limits::product(&other.numerator, &factor.poly)?;
-        }
-        self.numerator.add_multiple(&1.into(), Monomial::ONE, &other.numerator);
-        limits::within(self.numerator.size(), limits::TERMS, Limit::Terms)?;
-        self.sign = self.sign.plus(other.sign);
-        Ok(self)
-    }
-}
-
 /// A fact that can be cited.
 #[derive(Clone, Debug)]
-pub struct Known {
+pub struct Known<T = ()> {
     pub name: Arc<str>,
-    pub value: Value,
+    pub claim: Claim,
+    pub value: Value<T>,
 }
 
 /// A fact that waits for its condition, or for the sign of a divisor.
@@ -106,9 +48,10 @@ pub struct Pending {
     pub is_defining: bool,
 }
 
-#[derive(Clone, Default, Debug)]
-pub struct Scope {
-    pub known: Vec<Arc<Known>>,
+/// `T` is what each value keeps of the reasons for its sign.
+#[derive(Clone, Debug)]
+pub struct Scope<T = ()> {
+    pub known: Vec<Arc<Known<T>>>,
     pub pending: Vec<Pending>,
     /// Between integers, a step that gives `l < g` gives `l + 1 ≤ g` too.
     pub integral: bool,
@@ -116,14 +59,19 @@ pub struct Scope {
     pub budget: Option<Budget>,
 }
 
-impl Scope {
+impl<T: Trace> Scope<T> {
     pub fn new(facts: Vec<Pending>) -> Self {
-        Self::default().with(facts)
+        Self::within(facts, None)
     }
 
-    pub(crate) fn with(mut self, facts: Vec<Pending>) -> Self {
+    pub(crate) fn within(facts: Vec<Pending>, budget: Option<&Budget>) -> Self {
+        let budget = budget.cloned();
+        Self { known: Vec::new(), pending: Vec::new(), integral: false, budget }.with(facts)
+    }
+
+    fn with(mut self, facts: Vec<Pending>) -> Self {
         self.pending.extend(facts);
-        self.settle();
+        self.admit_pending();
         self
     }
 
@@ -156,15 +104,18 @@ impl Scope {
         self.clone().with(facts)
     }
 
-    fn settle(&mut self) {
+    /// Makes known each pending fact that can be cited, until none gains from the others.
+    fn admit_pending(&mut self) {
         loop {
             let before = self.known.len();
             for fact in std::mem::take(&mut self.pending) {
                 let usable = fact.requires.as_ref().is_none_or(|claim| self.is_evident(claim));
                 match usable.then(|| self.evaluate(&fact.claim.difference())) {
                     Some(Ok(value)) => {
-                        let value = Value { sign: fact.claim.relation.sign(), ..value };
-                        self.known.push(Arc::new(Known { name: fact.name, value }));
+                        let Pending { name, claim, .. } = fact;
+                        let leaf = || Rule::Leaf(Expr::Fact(name.clone()));
+                        let value = value.signed(claim.relation.sign(), leaf);
+                        self.known.push(Arc::new(Known { name, claim, value }));
                     }
                     Some(Err(Undefined::Limit(_))) => {}
                     _ => self.pending.push(fact),
@@ -173,6 +124,22 @@ impl Scope {
             if self.known.len() == before {
                 return;
             }
+        }
+    }
+
+    /// The fact that a name stands for.
+    pub fn fact(&self, name: &str) -> Option<&Known<T>> {
+        self.known.iter().rfind(|fact| *fact.name == *name).map(|fact| &**fact)
+    }
+
+    /// `expr` with its holes and the names of known facts written out.
+    pub fn spelled(&self, expr: &Expr) -> Expr {
+        match expr {
+            Expr::Fact(name) if let Some(fact) = self.fact(name) => {
+                self.spelled(&fact.claim.difference())
+            }
+            Expr::Hole(inner) => self.spelled(inner),
+            _ => expr.map(|part| self.spelled(part)),
         }
     }
 
@@ -194,22 +161,23 @@ impl Scope {
         check().unwrap_or(false)
     }
 
-    pub fn evaluate(&self, expr: &Expr) -> Result<Value, Undefined> {
+    pub fn evaluate(&self, expr: &Expr) -> Result<Value<T>, Undefined> {
         let value = match expr {
-            Expr::Number(n) => return Ok(Value::number(n.clone())),
-            Expr::Hole(inner) => return Ok(Value { sign: Sign::UNKNOWN, ..self.evaluate(inner)? }),
-            Expr::Atom(v, _) => Value::of(Poly::variable(*v), Sign::UNKNOWN),
-            Expr::Fact(name) => {
-                let fact = self.known.iter().rfind(|fact| fact.name == *name);
-                fact.ok_or(Undefined::Uncitable)?.value.clone()
+            Expr::Number(n) => return Ok(Value::number(n)),
+            Expr::Hole(inner) => {
+                return Ok(self
+                    .evaluate(inner)?
+                    .signed(Sign::UNKNOWN, || Rule::Leaf(expr.clone())));
             }
+            Expr::Atom(v, _) => Value::variable(*v, expr),
+            Expr::Fact(name) => self.fact(name).ok_or(Undefined::Uncitable)?.value.clone(),
             Expr::Sum(terms) => {
-                let mut sum = Value::number(0.into());
-                for term in terms.iter() {
-                    sum = sum.plus(self.evaluate(term)?)?;
+                let mut sum = self.evaluate(&terms[0])?;
+                for term in &terms[1..] {
                     if terms.len() <= SHORT_SUM {
                         sum = self.sharpened(sum);
                     }
+                    sum = sum.plus(self.evaluate(term)?)?;
                 }
                 sum
             }
@@ -220,34 +188,50 @@ impl Scope {
                 }
                 return Ok(product);
             }
-            Expr::Quotient(parts) => self.evaluate(&parts[0])?.times(&self.inverse(&parts[1])?)?,
+            Expr::Quotient(parts) => {
+                let (above, inverse) = (self.evaluate(&parts[0])?, self.inverse(&parts[1])?);
+                let traces = [above.trace.clone(), inverse.trace.clone()];
+                let quotient = above.times(&inverse)?;
+                let sign = quotient.sign;
+                quotient.signed(sign, || Rule::Quotient(traces))
+            }
             Expr::Power(base, exponent) => self.power(&self.evaluate(base)?, *exponent)?,
         };
         Ok(self.sharpened(value))
     }
 
-    fn times(&self, left: Value, right: &Value) -> Result<Value, Undefined> {
+    fn is_out_of_time(&self) -> bool {
+        self.budget.as_ref().is_some_and(Budget::is_spent)
+    }
+
+    fn times(&self, left: Value<T>, right: &Value<T>) -> Result<Value<T>, Undefined> {
         let is_long = left.numerator.size() * right.numerator.size() > 100;
-        if is_long && self.budget.as_ref().is_some_and(Budget::is_spent) {
+        if is_long && self.is_out_of_time() {
             return Err(Undefined::OutOfTime);
         }
         Ok(left.times(right)?)
     }
 
-    fn power(&self, base: &Value, exponent: u32) -> Result<Value, Undefined> {
+    fn power(&self, base: &Value<T>, exponent: u32) -> Result<Value<T>, Undefined> {
         limits::power(&base.numerator, exponent)?;
-        let power =
-            (0..exponent).try_fold(Value::number(1.into()), |power, _| self.times(power, base))?;
-        Ok(Value { sign: base.sign.power(exponent), ..power })
+        let one = Value::number(&1.into());
+        let power = (0..exponent).try_fold(one, |power, _| self.times(power, base))?;
+        Ok(power.signed(base.sign.power(exponent), || Rule::Power(base.trace.clone(), exponent)))
     }
 
-    /// `1 / divisor`, with its denominator in as many factors as the expression shows.
-    fn inverse(&self, divisor: &Expr) -> Result<Value, Undefined> {
+    /// `1 / divisor`, with its denominator in as many factors as the expression shows. Its trace is
+    /// that of the divisor, which has the same sign.
+    fn inverse(&self, divisor: &Expr) -> Result<Value<T>, Undefined> {
+        let by_factors = |factors: &[Expr]| {
+            factors.iter().try_fold(Value::number(&1.into()), |product, factor| {
+                Ok(product.times(&self.inverse(factor)?)?)
+            })
+        };
         let by_parts = match divisor {
-            Expr::Product(factors) => {
-                Some(factors.iter().try_fold(Value::number(1.into()), |product, factor| {
-                    Ok(product.times(&self.inverse(factor)?)?)
-                }))
+            Expr::Product(factors) => Some(by_factors(factors)),
+            // The tactic reads `a / b` as `a * b⁻¹`.
+            Expr::Quotient(parts) if !parts[0].is(1) => {
+                Some(by_factors(&[parts[0].clone(), Expr::number(1).over(&parts[1])]))
             }
             Expr::Power(base, exponent) => match self.inverse(base) {
                 Ok(inverse) if inverse.sign == Sign::NONZERO => None,
@@ -258,42 +242,40 @@ impl Scope {
         if let Some(Ok(inverse)) = by_parts {
             return Ok(inverse);
         }
+        // This second evaluation doubles the work at each level of a nested fraction.
+        if by_parts.is_some() && self.is_out_of_time() {
+            return Err(Undefined::OutOfTime);
+        }
         let value = self.evaluate(divisor)?;
-        if value.sign == Sign::ZERO
-            || value.numerator.is_zero() && value.sign.implies(Sign::NONZERO)
-        {
-            // The second case is in a scope of contradictory facts, where nothing may be divided.
-            let zero = value.sign == Sign::ZERO;
-            return zero.then(|| Value::number(0.into())).ok_or(Undefined::Uncitable);
+        if value.sign == Sign::ZERO {
+            return Ok(Value { trace: value.trace, ..Value::number(&0.into()) });
         }
         if !value.sign.implies(Sign::NONZERO) {
             return by_parts.unwrap_or_else(|| Err(Undefined::Divisor(divisor.clone())));
         }
-        let body = divisor.times(&value.denominator_proof());
-        let (above, proof) = match value.sign {
-            Sign::POSITIVE => (Poly::constant(1), body),
-            Sign::NEGATIVE => (Poly::constant(-1), body.negated()),
-            _ => (value.numerator.clone(), body.pow(2)),
-        };
-        let below = limits::product(&above, &value.numerator)?;
-        let scale = below.content().recip();
-        let factor = Factor { poly: below.scaled(&scale), proof: proof.scaled(&scale) };
-        let mut factors = value.denominator.iter();
-        let numerator =
-            factors.try_fold(above.scaled(&scale), |p, f| limits::product(&p, &f.poly))?;
-        let is_one = factor.poly == Poly::constant(1);
-        let denominator = if is_one { Vec::new() } else { vec![Arc::new(factor)] };
-        Ok(Value { numerator, denominator, sign: value.sign })
+        if value.numerator.is_zero() {
+            // The facts contradict one another, and nothing may be divided.
+            return Err(Undefined::Uncitable);
+        }
+        Ok(value.reciprocal(divisor)?)
     }
 
     /// The value with the sign of every fact whose numerator is a multiple of its own.
-    fn sharpened(&self, mut value: Value) -> Value {
+    fn sharpened(&self, mut value: Value<T>) -> Value<T> {
         for fact in &self.known {
             if matches!(value.sign, Sign::POSITIVE | Sign::NEGATIVE | Sign::ZERO) {
                 break;
             }
-            if let Some(ratio) = value.numerator.ratio(&fact.value.numerator) {
-                value.sign = value.sign.meet(fact.value.sign.times(Sign::of(&ratio)));
+            let Some(ratio) = value.numerator.ratio(&fact.value.numerator) else { continue };
+            let sign = fact.value.sign.times(Sign::of(&ratio));
+            if value.sign.meet(sign) != value.sign {
+                value.sign = value.sign.meet(sign);
+                value.trace = T::of(value.sign, || {
+                    let [above, below] = (fact.value.unshared(&value))
+                        .map(|factors| factors.iter().map(|f| f.trace.clone()).collect());
+                    let (before, fact) = (value.trace.clone(), fact.name.clone());
+                    Rule::Multiple(Multiple { before, sign, fact, ratio, above, below })
+                });
             }
         }
         value

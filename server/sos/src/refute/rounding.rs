@@ -158,8 +158,7 @@ impl<'a> Hunt<'a> {
     fn equations(&mut self, point: &[Rational], budget: &Budget) -> Vec<Poly> {
         let statement = self.statement;
         let numerators = || {
-            let scope = Scope { budget: Some(budget.clone()), ..Scope::default() }
-                .with(statement.facts.clone());
+            let scope = <Scope>::within(statement.facts.clone(), Some(budget));
             let equations =
                 self.hypotheses.iter().filter(|claim| claim.relation == Relation::Equal);
             equations

@@ -32,8 +32,8 @@ pub struct Root {
 
 impl<'a> Context<'a> {
     pub fn new(statement: &'a Statement, budget: &Budget) -> Self {
-        let (integral, budget) = (statement.carrier == Carrier::Integers, Some(budget.clone()));
-        let scope = Scope { integral, budget, ..Scope::default() }.with(statement.facts.clone());
+        let integral = statement.carrier == Carrier::Integers;
+        let scope = Scope { integral, ..Scope::within(statement.facts.clone(), Some(budget)) };
         Self { statement, scope, assumed: Vec::new(), splits: Vec::new() }
     }
 

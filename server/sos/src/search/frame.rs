@@ -7,8 +7,9 @@ use crate::algebra::ideal::Grading;
 use crate::algebra::monomial::{Monomial, members};
 use crate::algebra::poly::Poly;
 use crate::certificate::expr::Expr;
-use crate::certificate::scope::{Known, Value};
+use crate::certificate::scope::Known;
 use crate::certificate::sign::Sign;
+use crate::certificate::value::Value;
 use crate::system::{Constraint, System};
 
 /// Where a field is said to equal a polynomial, it does so modulo the equations in scope.
@@ -37,7 +38,7 @@ impl Frame {
         let (variables, one) = (context.statement.atoms.clone(), Expr::number(1));
         let mut frame =
             Self { system, variables, proofs: Vec::new(), scale: one.clone(), factor: one };
-        for Known { name, value } in facts {
+        for Known { name, value, .. } in facts {
             let (poly, fact) = (&value.numerator, Expr::Fact(name.clone()));
             let sign = context.scope.sign(&fact);
             let proof = match poly.as_variable().filter(|_| value.denominator.is_empty()) {

@@ -4,7 +4,8 @@ use super::context::Context;
 use super::task::{Reach, Route, Routes, Task};
 use crate::algebra::monomial::members;
 use crate::certificate::expr::Expr;
-use crate::certificate::scope::{Known, Value};
+use crate::certificate::scope::Known;
+use crate::certificate::value::Value;
 use crate::certificate::{Claim, Relation, Step};
 
 impl<'a> Task<'a> {

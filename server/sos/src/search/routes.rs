@@ -7,8 +7,9 @@ use super::frame::Frame;
 use super::task::{DOUBTING, Reach, Route, Routes, Task};
 use super::{lemmas, writing};
 use crate::certificate::expr::Expr;
-use crate::certificate::scope::{Undefined, Value};
+use crate::certificate::scope::Undefined;
 use crate::certificate::sign::Sign;
+use crate::certificate::value::Value;
 use crate::certificate::{Claim, Relation, Step};
 use crate::refute::estimate::Estimate;
 

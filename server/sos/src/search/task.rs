@@ -8,7 +8,7 @@ use super::frame::Frame;
 use super::lemmas::Lemma;
 use super::portfolio::{LEAST_EFFORT, Portfolio};
 use crate::certificate::expr::Expr;
-use crate::certificate::scope::Value;
+use crate::certificate::value::Value;
 use crate::certificate::{Claim, Relation, Step};
 use crate::refute::estimate::Estimate;
 

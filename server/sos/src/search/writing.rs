@@ -13,7 +13,7 @@ use crate::algebra::linear::content;
 use crate::algebra::monomial::members;
 use crate::algebra::poly::Poly;
 use crate::certificate::expr::Expr;
-use crate::certificate::scope::Value;
+use crate::certificate::value::Value;
 use crate::numeric::matrix::triangle;
 use crate::system::{Identity, Term};
 

@@ -26,7 +26,7 @@ pub struct Goal {
 }
 
 fn polynomial(expr: &Expr) -> Option<Poly> {
-    let value = Scope::default().evaluate(expr).ok()?;
+    let value = <Scope>::new(Vec::new()).evaluate(expr).ok()?;
     value.denominator.is_empty().then_some(value.numerator)
 }
 
