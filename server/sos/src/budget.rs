@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 #[derive(Clone, Debug)]
 pub struct Budget {
@@ -13,6 +13,12 @@ pub struct Budget {
 }
 
 impl Budget {
+    /// For work on which training depends: if the clock could end it, no run could be repeated.
+    pub(crate) fn endless() -> Self {
+        let deadline = Instant::now() + Duration::from_secs(86_400);
+        Self { deadline, cancel: Arc::default(), threads: 1 }
+    }
+
     pub(crate) fn is_cancelled(&self) -> bool {
         self.cancel.load(Ordering::Relaxed)
     }

@@ -6,11 +6,11 @@ use rug::ops::Pow;
 use rug::{Integer, Rational};
 use serde::Deserialize;
 
-use crate::Reason;
 use crate::certificate::expr::Expr;
 use crate::certificate::scope::Pending;
 use crate::certificate::{Claim, Relation};
 use crate::limits::{self, Limit};
+use crate::outcome::Reason;
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Problem {

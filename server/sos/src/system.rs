@@ -2,11 +2,11 @@
 
 use rug::Rational;
 
-use crate::Budget;
 use crate::algebra::ideal::Grading;
 use crate::algebra::monomial::members;
 use crate::algebra::poly::Poly;
 use crate::algebra::symmetry::{self, Permutation, renamed};
+use crate::budget::Budget;
 
 /// A polynomial known to be nonnegative.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]

@@ -9,28 +9,28 @@ use tiller_sos::{Derivation, Expr, Multiple, Relation, Rule, Scope, Sign};
 /// That `term` compares with zero as `relation` says. It is linear in the named facts
 /// and in the summands of `support`.
 #[derive(Clone, PartialEq)]
-pub struct Premise {
+pub struct SignedTerm {
     pub term: Expr,
     pub relation: Relation,
     pub facts: Vec<Arc<str>>,
     pub support: Vec<Factor>,
 }
 
-/// Something nonnegative. Only a premise can hold a fraction.
+/// Something nonnegative. Only a signed term can hold a fraction.
 #[derive(Clone, PartialEq)]
 pub enum Factor {
-    Known(Premise),
+    Known(SignedTerm),
     Square(Expr),
-    NonzeroSquare(Premise),
+    NonzeroSquare(SignedTerm),
     /// A cofactor times an equation.
-    Vanishing(Expr, Premise),
+    Vanishing(Expr, SignedTerm),
     Sum(Vec<(Integer, Vec<Factor>)>),
 }
 
 impl Factor {
     pub fn is_positive(&self) -> bool {
         match self {
-            Self::Known(premise) => premise.relation == Relation::Less,
+            Self::Known(signed) => signed.relation == Relation::Less,
             Self::NonzeroSquare(_) => true,
             Self::Square(_) | Self::Vanishing(..) => false,
             Self::Sum(terms) => terms.iter().any(|(_, factors)| all_positive(factors)),
@@ -45,7 +45,7 @@ impl Factor {
         }
     }
 
-    pub fn premise(&self) -> Option<&Premise> {
+    pub fn signed_term(&self) -> Option<&SignedTerm> {
         match self {
             Self::Known(p) | Self::NonzeroSquare(p) | Self::Vanishing(_, p) => Some(p),
             Self::Square(_) | Self::Sum(_) => None,
@@ -158,7 +158,7 @@ fn has_fraction(expr: &Expr) -> bool {
 }
 
 /// Cofactors, each with the equation that it multiplies.
-type Multiples = Vec<(Expr, Premise)>;
+type Multiples = Vec<(Expr, SignedTerm)>;
 
 /// Turns the derivations of one scope into evidence.
 pub struct Explainer<'a> {
@@ -247,11 +247,11 @@ impl Explainer<'_> {
     }
 
     /// What the name of a fact says.
-    fn cited(&self, leaf: &Expr) -> Option<Premise> {
+    fn cited(&self, leaf: &Expr) -> Option<SignedTerm> {
         let Expr::Fact(name) = leaf else { return None };
         let claim = &self.scope.fact(name)?.claim;
         let (term, relation) = (claim.difference(), claim.relation);
-        Some(Premise { term, relation, facts: vec![name.clone()], support: Vec::new() })
+        Some(SignedTerm { term, relation, facts: vec![name.clone()], support: Vec::new() })
     }
 
     /// The size of a multiple over that of its fact.
@@ -261,27 +261,27 @@ impl Explainer<'_> {
     }
 
     /// The fact of a multiple, as strong as it must be to give that the sign `wanted`.
-    fn matched(&self, multiple: &Multiple, wanted: Sign) -> Option<Premise> {
-        let mut premise = self.cited(&Expr::Fact(multiple.fact.clone()))?;
+    fn matched(&self, multiple: &Multiple, wanted: Sign) -> Option<SignedTerm> {
+        let mut signed = self.cited(&Expr::Fact(multiple.fact.clone()))?;
         if multiple.sign.implies(wanted) {
-            return Some(premise);
+            return Some(signed);
         }
         // Two signs meet, as `x ≠ 0` does with `0 ≤ x`, and `x^2 ≠ 0` with the sign of a square.
         let mut rest = &multiple.before;
         while let Rule::Multiple(earlier) = &*rest.rule {
-            premise.facts.push(earlier.fact.clone());
+            signed.facts.push(earlier.fact.clone());
             rest = &earlier.before;
         }
         match &*rest.rule {
-            Rule::Leaf(Expr::Fact(name)) => premise.facts.push(name.clone()),
+            Rule::Leaf(Expr::Fact(name)) => signed.facts.push(name.clone()),
             _ if matches!(rest.sign, Sign::UNKNOWN | Sign::NONZERO) => {}
-            _ => premise.support = self.size(rest, rest.sign)?.above,
+            _ => signed.support = self.size(rest, rest.sign)?.above,
         }
         if Sign::of(&multiple.ratio).flipped() == wanted {
-            premise.term = premise.term.negated();
+            signed.term = signed.term.negated();
         }
-        premise.relation = if is_strict(wanted) { Relation::Less } else { Relation::Equal };
-        Some(premise)
+        signed.relation = if is_strict(wanted) { Relation::Less } else { Relation::Equal };
+        Some(signed)
     }
 
     /// `cofactor` times an expression that is evidently zero.
@@ -340,9 +340,9 @@ mod tests {
 
     fn product(factors: &[Factor]) -> Expr {
         let value = |factor: &Factor| match factor {
-            Factor::Known(premise) => premise.term.clone(),
+            Factor::Known(signed) => signed.term.clone(),
             Factor::Square(base) => base.pow(2),
-            Factor::NonzeroSquare(premise) => premise.term.pow(2),
+            Factor::NonzeroSquare(signed) => signed.term.pow(2),
             Factor::Vanishing(cofactor, equation) => cofactor.times(&equation.term),
             Factor::Sum(terms) => {
                 Expr::sum(terms.iter().map(|(n, factors)| product(factors).scaled(&n.into())))

@@ -3,10 +3,10 @@
 use rug::Integer;
 use tiller_sos::{Claim, Expr, Relation};
 
-use super::Writer;
 use super::block::Tactic;
 use super::dialect::Dialect;
 use super::evidence::{Factor, all_positive};
+use super::writer::BlockWriter;
 
 pub fn bracketed(proof: &str) -> String {
     if proof.contains(' ') { format!("({proof})") } else { proof.to_owned() }
@@ -23,9 +23,9 @@ pub fn intact(expr: &Expr) -> Expr {
 /// The factor, with `part` applied to each piece whose sign a hypothesis states.
 fn written(factor: &Factor, part: fn(&Expr) -> Expr) -> Expr {
     match factor {
-        Factor::Known(premise) => part(&premise.term),
+        Factor::Known(signed) => part(&signed.term),
         Factor::Square(base) => base.pow(2),
-        Factor::NonzeroSquare(premise) => premise.term.pow(2),
+        Factor::NonzeroSquare(signed) => signed.term.pow(2),
         Factor::Vanishing(cofactor, equation) => part(&part(cofactor).times(&part(&equation.term))),
         Factor::Sum(terms) => {
             Expr::sum(terms.iter().map(|(n, f)| product(f, part).scaled(&n.into())))
@@ -60,7 +60,7 @@ fn with_one_square(factors: &[Factor]) -> Vec<Factor> {
     rest
 }
 
-impl Writer<'_> {
+impl BlockWriter<'_> {
     /// A proof that the product of one or more factors is nonnegative, or positive if `strict`.
     pub(super) fn product_sign(&mut self, factors: &[Factor], strict: bool) -> Option<String> {
         let sign = if strict { "pos" } else { "nonneg" };
@@ -82,10 +82,10 @@ impl Writer<'_> {
 
     fn factor_sign(&mut self, factor: &Factor) -> Option<String> {
         match factor {
-            Factor::Known(premise) => self.cite(premise),
+            Factor::Known(signed) => self.cite(signed),
             Factor::Square(base) => Some(self.dialect.square(&self.argument(base))),
-            Factor::NonzeroSquare(premise) => {
-                self.cite(premise).map(|proof| self.dialect.nonzero_square(&proof))
+            Factor::NonzeroSquare(signed) => {
+                self.cite(signed).map(|proof| self.dialect.nonzero_square(&proof))
             }
             Factor::Vanishing(..) | Factor::Sum(_) => {
                 let relation = if factor.is_positive() { Relation::Less } else { Relation::AtMost };
@@ -110,9 +110,9 @@ impl Writer<'_> {
         for (_, factors) in summands {
             let hint = match &factors[..] {
                 [] => continue,
-                [Factor::Known(premise) | Factor::Vanishing(Expr::Number(_), premise)] => {
-                    if !self.is_at_hand(premise) {
-                        self.cite(premise)?;
+                [Factor::Known(signed) | Factor::Vanishing(Expr::Number(_), signed)] => {
+                    if !self.is_at_hand(signed) {
+                        self.cite(signed)?;
                     }
                     continue;
                 }
@@ -132,8 +132,8 @@ impl Writer<'_> {
     /// The tactic for a goal that is `0 ≤ product(factors, intact)` to the letter, or `0 <` that.
     pub(super) fn by_positivity(&mut self, factors: &[Factor]) -> Option<String> {
         for leaf in factors.iter().flat_map(Factor::leaves) {
-            let Some(premise) = leaf.premise() else { continue };
-            let proof = self.cite(premise)?;
+            let Some(signed) = leaf.signed_term() else { continue };
+            let proof = self.cite(signed)?;
             if matches!(leaf, Factor::Vanishing(..)) {
                 let claim = Claim::about(value(leaf), Relation::Equal);
                 let proof = self.dialect.multiple("_", &proof);

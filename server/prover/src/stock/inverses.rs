@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use tiller_sos::{Claim, Expr, Relation, Sign};
 
-use super::Writer;
-use super::premises::divides;
+use super::facts::divides;
+use super::writer::BlockWriter;
 
 /// Polynomial coefficients, each of a product of inverses. Those are positions in a list of divisors.
 type Terms = Vec<(Vec<usize>, Expr)>;
@@ -49,7 +49,7 @@ fn terms(expr: &Expr, divisors: &mut Vec<Expr>) -> Option<Terms> {
     }
 }
 
-impl Writer<'_> {
+impl BlockWriter<'_> {
     /// Pairs of a cofactor `c` and a divisor `d`, whose equations `c * (d * d⁻¹) = c * 1` rid `expr`
     /// of division. There are none unless each product of inverses has its divisors as factors.
     pub(super) fn cancellations(&self, expr: &Expr) -> Option<Vec<(Expr, Expr)>> {

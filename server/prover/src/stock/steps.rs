@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use tiller_sos::{Claim, Expr, Relation, Sign, Step};
 
-use super::Writer;
 use super::block::Tactic;
 use super::dialect::{Dialect, GRIND, GROEBNER, with_hints};
 use super::evidence::{Evidence, Explainer, Factor};
+use super::facts::divides;
 use super::hints::{bracketed, intact, product};
-use super::premises::{Origin, divides};
+use super::writer::{BlockWriter, Provenance};
 
-/// The terms of the premises of `evidence`.
-fn premise_terms(evidence: &Evidence) -> impl Iterator<Item = &Expr> {
+/// The signed terms of `evidence`.
+fn signed_terms(evidence: &Evidence) -> impl Iterator<Item = &Expr> {
     let leaves = evidence.above.iter().chain(&evidence.below).flat_map(Factor::leaves);
-    leaves.filter_map(Factor::premise).map(|premise| &premise.term)
+    leaves.filter_map(Factor::signed_term).map(|signed| &signed.term)
 }
 
-impl Writer<'_> {
+impl BlockWriter<'_> {
     /// Proves the conjunction of `goals`. `is_exact` says that Lean's goal is written just so.
     pub(super) fn step(&mut self, step: &Step, goals: &[Claim], is_exact: bool) -> Option<()> {
         match (step, goals) {
@@ -35,7 +35,7 @@ impl Writer<'_> {
                 let claim = &self.spelled(claim);
                 let prove = |inner: &mut Self| inner.step(proof, std::slice::from_ref(claim), true);
                 let stated = self.have(self.proposition(claim), |writer| writer.nested(prove))?;
-                self.assume(name, claim, Origin::Stated(stated));
+                self.assume(name, claim, Provenance::Stated(stated));
                 self.step(rest, goals, is_exact)
             }
             (Step::If { name, claim, then, otherwise }, _) => {
@@ -44,12 +44,12 @@ impl Writer<'_> {
                 let stated = self.name(String::new());
                 self.line(format!("by_cases {stated} : {}", self.proposition(claim)));
                 let cases = [
-                    (claim.clone(), Origin::Stated(stated), then),
-                    (claim.negation(), Origin::Context, otherwise),
+                    (claim.clone(), Provenance::Stated(stated), then),
+                    (claim.negation(), Provenance::Context, otherwise),
                 ];
-                cases.into_iter().try_for_each(|(claim, origin, step)| {
+                cases.into_iter().try_for_each(|(claim, provenance, step)| {
                     self.bullet(|inner| {
-                        inner.assume(name, &claim, origin);
+                        inner.assume(name, &claim, provenance);
                         inner.step(step, goals, is_exact)
                     })
                 })
@@ -63,12 +63,12 @@ impl Writer<'_> {
         Claim { lhs, relation: claim.relation, rhs }
     }
 
-    fn assume(&mut self, name: &Arc<str>, claim: &Claim, origin: Origin) {
+    fn assume(&mut self, name: &Arc<str>, claim: &Claim, provenance: Provenance) {
         self.scope = self.scope.assuming(name, claim);
-        self.facts.insert(name.clone(), (claim.clone(), origin));
+        self.facts.insert(name.clone(), (claim.clone(), provenance));
         // Between integers, `l < r` has also given `l + 1 ≤ r`.
         for fact in &self.scope.known {
-            let tight = || (fact.claim.clone(), Origin::Definition);
+            let tight = || (fact.claim.clone(), Provenance::Definition);
             self.facts.entry(fact.name.clone()).or_insert_with(tight);
         }
     }
@@ -122,7 +122,7 @@ impl Writer<'_> {
         };
         let evidence = self.explain(sum, sign)?;
         let is_absurd = is_absurd && sign == Sign::POSITIVE;
-        let has_division = divides(&difference) || premise_terms(&evidence).any(divides);
+        let has_division = divides(&difference) || signed_terms(&evidence).any(divides);
         let is_linear = !has_division && (evidence.below.is_empty() || is_absurd);
         if goal.relation == Relation::Equal && !is_linear {
             let halves = [Step::Sum(sum.negated()), Step::Sum(sum.clone())];
@@ -161,7 +161,7 @@ impl Writer<'_> {
 
     /// Proves the goal, once multiplied by the denominator of `evidence`, by an identity in a field.
     fn by_identity(&mut self, evidence: &Evidence, goal: &Claim) -> Option<()> {
-        for term in [&goal.lhs, &goal.rhs].into_iter().chain(premise_terms(evidence)) {
+        for term in [&goal.lhs, &goal.rhs].into_iter().chain(signed_terms(evidence)) {
             self.state_divisors(term)?;
         }
         let (sign, identity) = if self.has_field_simp() {

@@ -6,7 +6,7 @@ use rug::Rational;
 
 use super::monomial::Monomial;
 use super::poly::Poly;
-use crate::Budget;
+use crate::budget::Budget;
 
 /// The most rules that completion may add, and the most terms in one.
 const ADDED_RULES: usize = 24;

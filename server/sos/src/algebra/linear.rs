@@ -2,7 +2,7 @@
 
 use rug::{Integer, Rational};
 
-use crate::Budget;
+use crate::budget::Budget;
 
 const PRIME: u64 = (1 << 31) - 1;
 

@@ -9,7 +9,7 @@ use std::f64::consts::SQRT_2;
 
 use super::eigen;
 use super::matrix::{Matrix, View, dot, multiply, position, scale, triangle};
-use crate::Budget;
+use crate::budget::Budget;
 
 /// How much of the way to the boundary a step goes.
 const REACH: f64 = 0.95;

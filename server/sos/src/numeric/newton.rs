@@ -1,7 +1,7 @@
 //! Gauss–Newton refinement of a Gram matrix's factor, damped as Levenberg and Marquardt do.
 
 use super::matrix::{Matrix, add_multiple, dot};
-use crate::Budget;
+use crate::budget::Budget;
 
 /// The backward error to reach, relative to the values.
 const TOLERANCE: f64 = 1e-15;

@@ -1,7 +1,7 @@
 //! The simplex method on a dense tableau, with steepest-edge pricing, for `A x = b` and `x ≥ 0`.
 
 use super::matrix::{Matrix, add_multiple, dot};
-use crate::Budget;
+use crate::budget::Budget;
 
 /// Smaller entries are taken for zero. Rows are orthonormal at first, and columns of like length.
 const TINY: f64 = 1e-9;

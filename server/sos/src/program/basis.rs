@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use super::Block;
 use super::sparsity::{self, Sparsity};
-use crate::Budget;
 use crate::algebra::ideal::Ideal;
 use crate::algebra::monomial::{Monomial, members};
 use crate::algebra::poly::Poly;
+use crate::budget::Budget;
 use crate::system::{Constraint, Symmetry, System};
 
 /// The need that the witnesses of strictness meet. Later numbers belong to the multiplier.
@@ -26,6 +25,23 @@ pub struct Plan {
     pub sparsity: Option<Sparsity>,
     /// How many roots a term may have, if not all. The multiplier then has none.
     pub roots: Option<u32>,
+}
+
+/// A Gram matrix to be found, whose sum of squares is multiplied by some constraints.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct Block {
+    pub factors: Vec<usize>,
+    pub monomials: Vec<Monomial>,
+    /// It belongs to the target's multiplier.
+    pub multiplies: bool,
+    /// Of the blocks that witness one need, such as strictness, at least one must be positive.
+    pub witnesses: Option<usize>,
+}
+
+impl Block {
+    pub fn squares(factors: Vec<usize>, monomials: Vec<Monomial>) -> Self {
+        Self { factors, monomials, multiplies: false, witnesses: None }
+    }
 }
 
 /// A system, with what all of its programs share.
@@ -377,11 +393,5 @@ impl Setting {
             .filter(is_first)
             .filter_map(power)
             .collect()
-    }
-}
-
-impl Block {
-    pub fn squares(factors: Vec<usize>, monomials: Vec<Monomial>) -> Self {
-        Self { factors, monomials, multiplies: false, witnesses: None }
     }
 }

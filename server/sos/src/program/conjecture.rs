@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::basis::{STRICTNESS, Setting};
+use super::basis::{Block, STRICTNESS, Setting};
 use super::face::Face;
+use super::squares::Squares;
 use super::table::Program;
-use super::{Block, Squares};
-use crate::Budget;
 use crate::algebra::monomial::Monomial;
 use crate::algebra::poly::Poly;
+use crate::budget::Budget;
 use crate::numeric::lattice::Lattice;
 use crate::numeric::matrix::Matrix;
 use crate::numeric::newton::Fit;

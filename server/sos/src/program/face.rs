@@ -6,12 +6,11 @@ use std::hash::BuildHasher;
 use rug::Rational;
 use rustc_hash::FxBuildHasher;
 
-use super::Block;
-use super::basis::STRICTNESS;
+use super::basis::{Block, STRICTNESS};
 use super::table::Program;
-use crate::Budget;
 use crate::algebra::linear::{Echelon, Residue, Sparse};
 use crate::algebra::monomial::Monomial;
+use crate::budget::Budget;
 use crate::numeric::lattice::Lattice;
 use crate::numeric::matrix::{Matrix, position, triangle};
 use crate::system::Symmetry;

@@ -3,13 +3,12 @@
 
 use rug::{Integer, Rational};
 
-use super::Squares;
 use super::face::{Equations, Face};
-use super::squares::ldl;
+use super::squares::{Squares, ldl};
 use super::table::Program;
-use crate::Budget;
 use crate::algebra::monomial::Monomial;
 use crate::algebra::poly::Poly;
+use crate::budget::Budget;
 use crate::numeric::eigen;
 use crate::numeric::matrix::{Matrix, position, triangle};
 use crate::system::Identity;

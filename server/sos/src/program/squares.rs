@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 
 use rug::{Integer, Rational};
 
-use super::Squares;
 use super::face::Vector;
 use super::table::Program;
-use crate::Budget;
 use crate::algebra::linear::{denominator, numerator_over};
 use crate::algebra::monomial::Monomial;
 use crate::algebra::poly::Poly;
 use crate::algebra::symmetry::renamed;
+use crate::budget::Budget;
 use crate::numeric::matrix::position;
 use crate::system::{Identity, Term};
+
+/// Weights, each with the root of its square.
+pub type Squares = Vec<(Rational, Poly)>;
 
 /// The squares of a Gram matrix, given as its upper triangle by columns, if it is positive
 /// semidefinite. The elimination is Bareiss's, so it stays in the integers.

@@ -6,18 +6,13 @@ use std::hash::BuildHasher;
 use rug::Rational;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Block;
-use super::basis::{Plan, Setting};
-use crate::Budget;
+use super::basis::{Block, Plan, Setting};
 use crate::algebra::linear::{Residue, Sparse};
 use crate::algebra::monomial::Monomial;
 use crate::algebra::poly::Poly;
+use crate::budget::Budget;
 use crate::numeric::matrix::{position, triangle};
 use crate::system::Symmetry;
-
-/// The most entries in the matrix of equations, which the solver holds a few copies of, and in that
-/// matrix before its dependent rows are dropped.
-const MATRIX_ENTRIES: [usize; 2] = [6_000_000, 20_000_000];
 
 /// What one entry of a Gram matrix adds to each equation.
 pub(super) struct Product {
@@ -36,7 +31,7 @@ pub struct Program<'a> {
     /// For each block, the monomials that the presolve has left.
     pub(super) alive: Vec<Vec<usize>>,
     /// About how many of the rows are independent.
-    rank: usize,
+    pub(super) rank: usize,
 }
 
 /// Writes the mean of a monomial's orbit in rows.
@@ -175,21 +170,6 @@ impl<'a> Program<'a> {
                 return signs.iter().filter(|signs| **signs != 0).count();
             }
         }
-    }
-
-    /// About how many multiplications one iteration takes. There is none if the program plainly
-    /// has no solution, or would take too much memory.
-    pub fn cost(&self) -> Option<f64> {
-        let face = self.whole_cone();
-        let orders = face.parts.iter().map(|part| part.vectors.len());
-        let entries: usize = orders.clone().map(|n| position(0, n)).sum();
-        let (m, cubes) =
-            (self.rank.min(entries) as f64, orders.map(|n| (n as f64).powi(3)).sum::<f64>());
-        let fits =
-            entries * self.rank <= MATRIX_ENTRIES[0] && entries * self.rows <= MATRIX_ENTRIES[1];
-        let cost =
-            m * m * (entries as f64 + m) + (m + 100.0) * (2.0 * cubes + 50.0 * entries as f64);
-        (fits && !self.blocks.is_empty() && self.has_witnesses(&face)).then_some(cost)
     }
 
     /// Equal for two programs of one system that differ only in what the presolve has dropped.

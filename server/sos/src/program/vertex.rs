@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::face::{Equations, Face, Part, Vector, merged};
 use super::table::Program;
-use crate::Budget;
 use crate::algebra::monomial::Monomial;
+use crate::budget::Budget;
 use crate::numeric::lattice::Lattice;
 use crate::numeric::matrix::{Matrix, dot, scale, triangle};
 use crate::numeric::simplex::Tableau;

@@ -2,8 +2,8 @@
 //! evolution strategy that learns the shape of the valley that it is in, (1+1)-CMA-ES.
 
 use super::tape::Tape;
-use crate::Budget;
 use crate::algebra::monomial::members;
+use crate::budget::Budget;
 use crate::certificate::{Claim, Relation};
 use crate::numeric::matrix::{Matrix, add_multiple, dot, scale};
 use crate::problem::Statement;

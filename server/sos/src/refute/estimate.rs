@@ -1,7 +1,7 @@
 //! What a numerical search suggests of a claim, to guide the search for its certificate.
 
 use super::descent::{CLEARLY_NEGATIVE, Landscape, Low};
-use crate::Budget;
+use crate::budget::Budget;
 use crate::certificate::Claim;
 use crate::problem::{Carrier, Statement};
 

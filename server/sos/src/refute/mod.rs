@@ -8,7 +8,7 @@ mod tape;
 
 use rug::Rational;
 
-use crate::Budget;
+use crate::budget::Budget;
 use crate::certificate::expr::Expr;
 use crate::certificate::{Claim, Relation};
 use crate::problem::Statement;

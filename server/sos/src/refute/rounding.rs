@@ -5,9 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::descent::{CLEARLY_NEGATIVE, Landscape, Low, NOISE};
 use super::exact;
-use crate::Budget;
 use crate::algebra::monomial::members;
 use crate::algebra::poly::Poly;
+use crate::budget::Budget;
 use crate::certificate::scope::Scope;
 use crate::certificate::{Claim, Relation};
 use crate::problem::Statement;

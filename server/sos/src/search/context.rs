@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::Budget;
 use crate::algebra::ideal::Grading;
 use crate::algebra::poly::Poly;
+use crate::budget::Budget;
 use crate::certificate::expr::Expr;
 use crate::certificate::scope::{Known, Pending, Scope};
 use crate::certificate::sign::Sign;

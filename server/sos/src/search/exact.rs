@@ -1,9 +1,9 @@
 //! Identities that need no numerical search.
 
 use super::frame::is_nonnegative;
-use crate::Budget;
 use crate::algebra::monomial::{Monomial, members};
 use crate::algebra::poly::Poly;
+use crate::budget::Budget;
 use crate::numeric::matrix::triangle;
 use crate::program::ldl;
 use crate::system::{Identity, System, Term};

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use super::Means;
 use super::context::Context;
-use super::portfolio::LEAST_EFFORT;
-use super::task::{Reach, Task};
 use crate::certificate::expr::Expr;
 use crate::certificate::scope::Scope;
 use crate::certificate::sign::Sign;
 use crate::certificate::{Claim, Relation, Step};
 
-/// What a lemma that the goal may not need can cost, relative to the least effort.
-const EFFORTS: [f64; 3] = [1.0, 6.0, 40.0];
+/// Claims of which one would do as a lemma.
+pub struct Wish {
+    pub claims: Vec<Claim>,
+    /// It is about a divisor of the goal itself.
+    pub is_needed: bool,
+}
 
 pub struct Lemma {
     name: Arc<str>,
@@ -23,6 +24,11 @@ pub struct Lemma {
 }
 
 impl Lemma {
+    pub fn new(context: &Context, claim: &Claim, proof: Step, is_needed: bool) -> Self {
+        let without = (!is_needed).then(|| context.scope.clone());
+        Self { name: context.fresh_name(), claim: claim.clone(), proof, without }
+    }
+
     /// The lemma and then `rest`, or `rest` alone if that proves the goal.
     pub fn before(&self, rest: Step, goal: &Claim) -> Step {
         if self.without.as_ref().is_some_and(|scope| rest.proves(scope, std::slice::from_ref(goal)))
@@ -56,8 +62,7 @@ pub fn signs(divisor: &Expr) -> [Claim; 3] {
     [about(Relation::Less), about(Relation::AtMost).negation(), about(Relation::Unequal)]
 }
 
-/// Each wish is a list of claims, of which one would do.
-fn wishes(context: &Context, goal: &Claim) -> Vec<(Vec<Claim>, bool)> {
+fn wishes(context: &Context, goal: &Claim) -> Vec<Wish> {
     let scope = &context.scope;
     let mut wishes = Vec::new();
     let mut found = Vec::new();
@@ -68,7 +73,10 @@ fn wishes(context: &Context, goal: &Claim) -> Vec<(Vec<Claim>, bool)> {
         // Of a root's conditions, only that its argument is nonnegative.
         let gives_square = matches!(fact.claim.lhs, Expr::Power(_, 2));
         wishes.extend(
-            fact.requires.iter().filter(|_| gives_square).map(|claim| (vec![claim.clone()], false)),
+            fact.requires
+                .iter()
+                .filter(|_| gives_square)
+                .map(|claim| Wish { claims: vec![claim.clone()], is_needed: false }),
         );
     }
     for (i, divisor) in found.iter().enumerate() {
@@ -79,36 +87,14 @@ fn wishes(context: &Context, goal: &Claim) -> Vec<(Vec<Claim>, bool)> {
             Sign::NONNEGATIVE | Sign::NONPOSITIVE => claims = claims.split_off(2),
             _ => {}
         }
-        wishes.push((claims, i < in_goal));
+        wishes.push(Wish { claims, is_needed: i < in_goal });
     }
     wishes
 }
 
-/// Proves what wishes it can with little effort, and assumes them.
-pub fn settle(context: &mut Context, goal: &Claim, means: Means) -> Vec<Lemma> {
-    let (mut lemmas, mut tried) = (Vec::new(), Vec::new());
-    loop {
-        let is_open = |(claims, _): &(Vec<Claim>, bool)| {
-            !tried.contains(&claims[0]) && context.scope.evaluate(&claims[0].difference()).is_ok()
-        };
-        let Some((claims, in_goal)) =
-            wishes(context, goal).into_iter().find(is_open).filter(|_| !means.budget.is_spent())
-        else {
-            return lemmas;
-        };
-        let task = |claim: &Claim| {
-            Task::new(context.clone(), claim.clone()).within(Reach::Direct).guessed()
-        };
-        let proved = claims.iter().map(task).find_map(|mut task| {
-            let proof =
-                EFFORTS.iter().find_map(|effort| task.advance(effort * LEAST_EFFORT, means))?;
-            Some((task.claim, proof))
-        });
-        tried.push(claims[0].clone());
-        if let Some((claim, proof)) = proved {
-            let without = (!in_goal).then(|| context.scope.clone());
-            lemmas.push(Lemma { name: context.fresh_name(), claim: claim.clone(), proof, without });
-            *context = context.assuming(&claim);
-        }
-    }
+/// The first wish that can be stated, among those whose first claim has not been tried.
+pub fn next_wish(context: &Context, goal: &Claim, tried: &[Claim]) -> Option<Wish> {
+    wishes(context, goal).into_iter().find(|Wish { claims, .. }| {
+        !tried.contains(&claims[0]) && context.scope.evaluate(&claims[0].difference()).is_ok()
+    })
 }

@@ -11,6 +11,7 @@ mod orderings;
 mod portfolio;
 mod products;
 mod roots;
+mod route;
 mod routes;
 mod task;
 mod writing;
@@ -19,17 +20,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use rug::Rational;
+
+use crate::budget::Budget;
 use crate::certificate::scope::Undefined;
 use crate::certificate::{Certificate, Step};
+use crate::outcome::Reason;
 use crate::problem::Statement;
 use crate::program::Squares;
 use crate::refute::Refuter;
 use crate::system::Identity;
-use crate::{Budget, Reason};
 use context::Context;
 use frame::Frame;
 use portfolio::{LEAST_EFFORT, Portfolios};
-use rug::Rational;
+use route::{Means, Subgoal};
 use task::Task;
 
 /// By how much each round's effort exceeds the last.
@@ -52,13 +56,6 @@ pub enum Finding {
     Point(Vec<Rational>),
 }
 
-/// What a task needs to advance.
-#[derive(Clone, Copy)]
-struct Means<'a> {
-    portfolios: &'a Portfolios,
-    budget: &'a Budget,
-}
-
 /// One thread's tree. Threads share their programs, so none is solved twice.
 struct Searcher<'a> {
     context: Context<'a>,
@@ -73,7 +70,7 @@ impl<'a> Searcher<'a> {
             .statement
             .goals
             .iter()
-            .map(|goal| Task::new(context.clone(), goal.clone()))
+            .map(|goal| Task::new(Subgoal::new(context.clone(), goal.clone())))
             .collect();
         Self { context: context.clone(), tasks, refuter, effort }
     }

@@ -1,7 +1,7 @@
 //! Division by a multiplier, with a case for where it vanishes.
 
 use super::context::Context;
-use super::task::{Reach, Route, Task};
+use super::route::{Reach, Route, Subgoal};
 use super::writing;
 use crate::certificate::expr::Expr;
 use crate::certificate::sign::Sign;
@@ -44,7 +44,7 @@ pub fn dividing<'a>(
             zeros.push((own, claim, proof));
         }
     }
-    Route::all([Task::new(there, claim.clone()).within(Reach::Direct)], move |[rest]| {
+    Route::all([Subgoal::new(there, claim.clone()).within(Reach::Direct)], move |[rest]| {
         let there = zeros
             .iter()
             .rfold(rest, |rest, (name, claim, proof)| Step::have(name, claim, proof.clone(), rest));

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exact::{completed_squares, term_by_term};
-use crate::Budget;
+use crate::budget::Budget;
 use crate::program::{Plan, Setting, Sparsity};
 use crate::system::{Identity, System};
 

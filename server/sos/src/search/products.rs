@@ -3,7 +3,7 @@
 use rug::Rational;
 
 use super::context::Context;
-use super::task::{Route, Task};
+use super::route::{Route, Subgoal};
 use super::writing::split;
 use crate::certificate::expr::Expr;
 use crate::certificate::sign::Sign;
@@ -91,11 +91,11 @@ pub fn by_factors<'a>(claim: Claim) -> Route<'a> {
         let [p, q] = names.clone().map(Expr::Fact);
         let sum = Expr::sum([p.times(&q), p.times(&g), f.times(&q)]);
         after.assuming(&second).scope.sign(&sum).implies(Sign::NONNEGATIVE).then_some(())?;
-        let tasks = [
-            Task::new(context.clone(), first.clone()).guessed(),
-            Task::new(after, second.clone()).guessed(),
+        let subgoals = [
+            Subgoal::new(context.clone(), first.clone()).guessed(),
+            Subgoal::new(after, second.clone()).guessed(),
         ];
-        Some(Route::all(tasks, move |[one, other]| {
+        Some(Route::all(subgoals, move |[one, other]| {
             Step::have(
                 &names[0],
                 &first,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::context::Context;
 use super::frame::Frame;
-use super::task::{DOUBTING, Reach, Route, Routes, Task};
-use super::{lemmas, writing};
+use super::route::{DOUBTING, Reach, Route, Routes, Subgoal};
+use super::{lemmas, orderings, products, writing};
 use crate::certificate::expr::Expr;
 use crate::certificate::scope::Undefined;
 use crate::certificate::sign::Sign;
@@ -27,13 +27,13 @@ fn program<'a>(frame: Frame, goal: &Arc<Value>) -> Route<'a> {
 
 fn cases<'a>(context: &Context<'a>, condition: Claim, claim: &Claim, reach: Reach) -> Route<'a> {
     let case =
-        |condition: &Claim| Task::new(context.assuming(condition), claim.clone()).within(reach);
+        |condition: &Claim| Subgoal::new(context.assuming(condition), claim.clone()).within(reach);
     let (name, cases) = (context.fresh_name(), [case(&condition), case(&condition.negation())]);
     Route::all(cases, move |[then, otherwise]| Step::cases(&name, &condition, then, otherwise))
 }
 
-impl<'a> Task<'a> {
-    pub fn open(&self) -> Routes<'a> {
+impl<'a> Subgoal<'a> {
+    pub fn routes(&self) -> Routes<'a> {
         let (difference, relation) = (self.claim.difference(), self.claim.relation);
         if self.context.assumed.len() > DEEPEST {
             return Vec::new();
@@ -88,8 +88,8 @@ impl<'a> Task<'a> {
             routes.push((3.0, self.by_rounding()));
         }
         if self.reach == Reach::Everything {
-            routes.push((8.0, super::products::by_factors(self.claim.clone())));
-            routes.extend(self.by_orderings(&goal));
+            routes.push((8.0, products::by_factors(self.claim.clone())));
+            routes.extend(orderings::by_orderings(&self.context, &self.claim, &goal));
         }
         routes
     }
@@ -153,19 +153,24 @@ impl<'a> Task<'a> {
         let halves = self
             .claim
             .halves()
-            .map(|half| Task::new(self.context.clone(), half).within(self.reach));
+            .map(|half| Subgoal::new(self.context.clone(), half).within(self.reach));
         vec![(1.0, by_equations), (1.0, Route::all(halves, |steps| Step::Each(steps.into())))]
     }
 
     fn for_difference(&self) -> Routes<'a> {
         let (name, difference) = (self.context.fresh_name(), self.claim.difference());
         let route = |(claim, sign): (Claim, i32)| {
-            let (name, task) = (
+            let (name, subgoal) = (
                 name.clone(),
-                Task::new(self.context.clone(), claim.clone()).within(self.reach).guessed(),
+                Subgoal::new(self.context.clone(), claim.clone()).within(self.reach).guessed(),
             );
             let fact = Step::Sum(Expr::Fact(name.clone()).scaled(&sign.into()));
-            (1.0, Route::all([task], move |[proof]| Step::have(&name, &claim, proof, fact.clone())))
+            (
+                1.0,
+                Route::all([subgoal], move |[proof]| {
+                    Step::have(&name, &claim, proof, fact.clone())
+                }),
+            )
         };
         lemmas::signs(&difference).into_iter().zip([1, -1]).map(route).collect()
     }
@@ -174,7 +179,7 @@ impl<'a> Task<'a> {
         let claim = self.claim.negation();
         Route::later(move |context, _| {
             let name = context.fresh_name();
-            Some(Route::all([Task::absurdity(context.assuming(&claim))], move |[absurd]| {
+            Some(Route::all([Subgoal::absurdity(context.assuming(&claim))], move |[absurd]| {
                 Step::cases(&name, &claim, absurd, Step::Sum(Expr::Fact(name.clone())))
             }))
         })
@@ -220,11 +225,12 @@ impl<'a> Task<'a> {
             (
                 1.0,
                 Route::later(move |context, _| {
-                    let first =
-                        Task::new(context.clone(), lemma.clone()).within(Reach::Direct).guessed();
+                    let first = Subgoal::new(context.clone(), lemma.clone())
+                        .within(Reach::Direct)
+                        .guessed();
                     let (name, rest) = (
                         context.fresh_name(),
-                        Task::new(context.assuming(&lemma), claim).within(reach),
+                        Subgoal::new(context.assuming(&lemma), claim).within(reach),
                     );
                     Some(Route::all([first, rest], move |[proof, rest]| {
                         Step::have(&name, &lemma, proof, rest)

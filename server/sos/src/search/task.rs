@@ -1,165 +1,115 @@
-//! A claim to be proved, with the routes to it that have been opened so far.
+//! The work on a subgoal: follows its routes, a little further each time.
 
-use std::sync::Arc;
-
-use super::Means;
 use super::context::Context;
-use super::frame::Frame;
-use super::lemmas::Lemma;
-use super::portfolio::{LEAST_EFFORT, Portfolio};
-use crate::certificate::expr::Expr;
-use crate::certificate::value::Value;
-use crate::certificate::{Claim, Relation, Step};
+use super::lemmas::{self, Lemma, Wish};
+use super::multiplier;
+use super::portfolio::LEAST_EFFORT;
+use super::route::{DOUBTING, Join, Means, Reach, Route, Subgoal};
+use crate::certificate::{Claim, Step};
 use crate::refute::estimate::Estimate;
 
-/// The operations spent on showing that a claim is not worth trying.
-pub const DOUBTING: f64 = 3e4;
-
-/// Which kinds of route a task may take, so that the tree stays finite and small.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Reach {
-    /// Certificates without steps, and arguments by contradiction.
-    Direct,
-    /// Lemmas and cases too, but for those that order the variables.
-    Cases,
-    Everything,
-}
+/// What a lemma that the goal may not need can cost, relative to the least effort.
+const LEMMA_EFFORTS: [f64; 3] = [1.0, 6.0, 40.0];
 
 pub struct Task<'a> {
-    pub context: Context<'a>,
-    pub claim: Claim,
-    pub reach: Reach,
-    /// The claim may well be false, though the goal is true.
-    is_guess: bool,
+    subgoal: Subgoal<'a>,
     lemmas: Vec<Lemma>,
-    routes: Option<Routes<'a>>,
+    /// Each with the factor by which its effort is less than the task's.
+    attempts: Option<Vec<(f64, Attempt<'a>)>>,
     proof: Option<Step>,
 }
 
-/// Each with the factor by which its effort is less than its task's.
-pub type Routes<'a> = Vec<(f64, Route<'a>)>;
-type Join<'a> = Box<dyn Fn(Vec<Step>) -> Step + Send + 'a>;
-type Opening<'a> = Box<dyn FnOnce(&Context<'a>, Means) -> Option<Route<'a>> + Send + 'a>;
-
-pub enum Route<'a> {
-    Done(Step),
-    /// An identity in this frame.
-    Program(Box<Frame>, Arc<Value>, Arc<Portfolio>),
-    /// A proof of each task.
-    All(Vec<Task<'a>>, Join<'a>),
-    /// A route that is not worked out before its turn.
-    Unopened(Opening<'a>),
+/// How far a route has been followed.
+enum Attempt<'a> {
+    At(Route<'a>),
+    /// It has come to subgoals, which are under way.
+    Tasks(Vec<Task<'a>>, Join<'a>),
     Closed,
 }
 
-impl<'a> Route<'a> {
-    pub fn later(open: impl FnOnce(&Context<'a>, Means) -> Option<Self> + Send + 'a) -> Self {
-        Self::Unopened(Box::new(open))
-    }
-
-    pub fn all<const N: usize>(
-        tasks: [Task<'a>; N],
-        join: impl Fn([Step; N]) -> Step + Send + 'a,
-    ) -> Self {
-        Self::All(
-            tasks.into(),
-            Box::new(move |steps| join(steps.try_into().expect("a step for each task"))),
-        )
-    }
-
-    fn advance(
-        &mut self,
-        context: &Context<'a>,
-        claim: &Claim,
-        effort: f64,
-        means: Means,
-    ) -> Option<Step> {
-        let (next, proof) = match std::mem::replace(self, Self::Closed) {
-            Self::Closed => return None,
-            Self::Done(step) => return Some(step),
-            Self::Unopened(open) => {
-                *self = open(context, means)?;
-                return self.advance(context, claim, effort, means);
-            }
-            Self::Program(frame, goal, portfolio) => {
-                match portfolio.advance(effort, means.portfolios, means.budget) {
-                    Some(identity) => {
-                        let (multiplier, sum) =
-                            frame.write(identity, &goal, context, means.budget)?;
-                        *self = super::multiplier::dividing(context, claim, &multiplier, sum);
-                        return self.advance(context, claim, effort, means);
-                    }
-                    None => (Self::Program(frame, goal, portfolio), None),
+impl<'a> Attempt<'a> {
+    fn advance(&mut self, subgoal: &Subgoal<'a>, effort: f64, means: Means) -> Option<Step> {
+        let Subgoal { context, claim, .. } = subgoal;
+        loop {
+            *self = match std::mem::replace(self, Self::Closed) {
+                Self::Closed => return None,
+                Self::At(Route::Done(step)) => return Some(step),
+                Self::At(Route::Unopened(open)) => Self::At(open(context, means)?),
+                Self::At(Route::Program(frame, goal, portfolio)) => {
+                    let Some(identity) = portfolio.advance(effort, means.portfolios, means.budget)
+                    else {
+                        *self = Self::At(Route::Program(frame, goal, portfolio));
+                        return None;
+                    };
+                    let (multiplier, sum) = frame.write(identity, &goal, context, means.budget)?;
+                    Self::At(multiplier::dividing(context, claim, &multiplier, sum))
                 }
-            }
-            Self::All(mut tasks, join) => {
-                let steps: Option<Vec<_>> =
-                    tasks.iter_mut().map(|task| task.advance(effort, means)).collect();
-                let proof = steps.map(&join);
-                (Self::All(tasks, join), proof)
-            }
-        };
-        *self = next;
-        proof
+                Self::At(Route::All(subgoals, join)) => {
+                    Self::Tasks(subgoals.into_iter().map(Task::new).collect(), join)
+                }
+                Self::Tasks(mut tasks, join) => {
+                    let steps: Option<Vec<_>> =
+                        tasks.iter_mut().map(|task| task.advance(effort, means)).collect();
+                    let proof = steps.map(&join);
+                    *self = Self::Tasks(tasks, join);
+                    return proof;
+                }
+            };
+        }
     }
 }
 
 impl<'a> Task<'a> {
-    pub fn new(context: Context<'a>, claim: Claim) -> Self {
-        Self {
-            context,
-            claim,
-            reach: Reach::Everything,
-            is_guess: false,
-            lemmas: Vec::new(),
-            routes: None,
-            proof: None,
-        }
-    }
-
-    /// The task of showing that the facts contradict one another.
-    pub fn absurdity(context: Context<'a>) -> Self {
-        Self::new(context, Claim::about(Expr::number(0), Relation::Less)).within(Reach::Direct)
-    }
-
-    /// A task with one route, which knows its own claim.
-    pub fn along(context: Context<'a>, route: Route<'a>) -> Self {
-        Self { routes: Some(vec![(1.0, route)]), ..Self::absurdity(context) }
-    }
-
-    pub fn within(self, reach: Reach) -> Self {
-        Self { reach, ..self }
-    }
-
-    pub fn guessed(self) -> Self {
-        Self { is_guess: true, ..self }
+    pub fn new(mut subgoal: Subgoal<'a>) -> Self {
+        let attempts = subgoal.route.take().map(|route| vec![(1.0, Attempt::At(route))]);
+        Self { subgoal, lemmas: Vec::new(), attempts, proof: None }
     }
 
     pub fn advance(&mut self, effort: f64, means: Means) -> Option<Step> {
         if self.proof.is_some() || means.budget.is_spent() {
             return self.proof.clone();
         }
-        if self.routes.is_none() {
-            let Context { statement, assumed, .. } = &self.context;
-            let estimate = || Estimate::new(statement, assumed, &self.claim, DOUBTING);
-            if self.is_guess && estimate().seems_false(means.budget) {
-                self.routes = Some(Vec::new());
-                return None;
-            }
-            if self.reach > Reach::Direct {
-                self.lemmas = super::lemmas::settle(&mut self.context, &self.claim, means);
-            }
-            self.routes = Some(self.open());
+        if self.attempts.is_none() {
+            self.attempts = Some(self.begin(means));
         }
-        let routes =
-            self.routes.iter_mut().flatten().filter(|(delay, _)| effort / delay >= LEAST_EFFORT);
-        let proof = routes
-            .filter_map(|(delay, route)| {
-                route.advance(&self.context, &self.claim, effort / *delay, means)
-            })
-            .next()?;
-        self.proof =
-            Some(self.lemmas.iter().rfold(proof, |rest, lemma| lemma.before(rest, &self.claim)));
+        let attempts = self.attempts.iter_mut().flatten();
+        let proof = attempts
+            .filter(|(delay, _)| effort / delay >= LEAST_EFFORT)
+            .find_map(|(delay, attempt)| attempt.advance(&self.subgoal, effort / *delay, means))?;
+        let claim = &self.subgoal.claim;
+        self.proof = Some(self.lemmas.iter().rfold(proof, |rest, lemma| lemma.before(rest, claim)));
         self.proof.clone()
+    }
+
+    fn begin(&mut self, means: Means) -> Vec<(f64, Attempt<'a>)> {
+        let Subgoal { context: Context { statement, assumed, .. }, claim, .. } = &self.subgoal;
+        let estimate = || Estimate::new(statement, assumed, claim, DOUBTING);
+        if self.subgoal.is_guess && estimate().seems_false(means.budget) {
+            return Vec::new();
+        }
+        if self.subgoal.reach > Reach::Direct {
+            self.prove_lemmas(means);
+        }
+        let routes = self.subgoal.routes().into_iter();
+        routes.map(|(delay, route)| (delay, Attempt::At(route))).collect()
+    }
+
+    /// Proves what wishes it can with little effort, and assumes them.
+    fn prove_lemmas(&mut self, means: Means) {
+        let (Subgoal { context, claim: goal, .. }, mut tried) = (&mut self.subgoal, Vec::new());
+        while let Some(Wish { claims, is_needed }) =
+            lemmas::next_wish(context, goal, &tried).filter(|_| !means.budget.is_spent())
+        {
+            let prove = |claim: &Claim| {
+                let lemma = Subgoal::new(context.clone(), claim.clone());
+                let mut task = Task::new(lemma.within(Reach::Direct).guessed());
+                LEMMA_EFFORTS.iter().find_map(|effort| task.advance(effort * LEAST_EFFORT, means))
+            };
+            if let Some((claim, proof)) = claims.iter().find_map(|c| Some((c, prove(c)?))) {
+                self.lemmas.push(Lemma::new(context, claim, proof, is_needed));
+                *context = context.assuming(claim);
+            }
+            tried.push(claims[0].clone());
+        }
     }
 }

@@ -7,12 +7,13 @@ use rug::Rational;
 
 use super::context::Context;
 use super::frame::Frame;
-use crate::Budget;
 use crate::algebra::ideal::Ideal;
 use crate::algebra::linear::content;
 use crate::algebra::monomial::members;
 use crate::algebra::poly::Poly;
+use crate::budget::Budget;
 use crate::certificate::expr::Expr;
+use crate::certificate::sign::Sign;
 use crate::certificate::value::Value;
 use crate::numeric::matrix::triangle;
 use crate::system::{Identity, Term};
@@ -205,7 +206,7 @@ pub fn multiples_of_equations(
     }
     let grading = context.grading();
     context.selections(numerator.variables()).into_iter().find_map(|mut facts| {
-        facts.retain(|fact| fact.value.sign == crate::Sign::ZERO);
+        facts.retain(|fact| fact.value.sign == Sign::ZERO);
         let equations: Vec<Poly> = facts.iter().map(|fact| fact.value.numerator.clone()).collect();
         let (_, cofactors) = Ideal::new(&equations, &grading, budget)
             .divide(&numerator, budget)

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Serialize, Serializer};
 
-use super::{Pair, Recipe, text};
+use super::pairs::{Pair, Recipe};
+use super::text;
 
 /// The pairs that stand for all of the data.
 const SAMPLE: u64 = 5000;

@@ -2,11 +2,16 @@
 
 use rug::Rational;
 
-use super::{Conjecture, Refinement, Target};
+use super::conjecture::Conjecture;
+use super::target::{Refinement, Target};
 use crate::algebra::monomial::members;
 use crate::algebra::poly::Poly;
-use crate::problem::Statement;
-use crate::{Budget, Certificate, Claim, Expr, Problem, Relation, Scope, Step, search};
+use crate::budget::Budget;
+use crate::certificate::expr::Expr;
+use crate::certificate::scope::Scope;
+use crate::certificate::{Certificate, Claim, Relation, Step};
+use crate::problem::{Problem, Statement};
+use crate::search;
 
 /// No model's answer to a longer polynomial would fit its context.
 const TERMS: usize = 500;

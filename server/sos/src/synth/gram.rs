@@ -5,9 +5,9 @@ use fastrand::Rng;
 use rug::Rational;
 use serde::{Deserialize, Serialize};
 
-use super::endless;
 use crate::algebra::monomial::Monomial;
 use crate::algebra::poly::Poly;
+use crate::budget::Budget;
 use crate::numeric::eigen;
 use crate::numeric::matrix::{Matrix, triangle};
 use crate::program::{self, Squares};
@@ -88,7 +88,11 @@ impl Gram<'_> {
                 entry if i == j => Rational::from((entry - shift).max(1)),
                 entry => Rational::from(entry),
             };
-            program::ldl(&basis, &Vec::from_iter(triangle(basis.len()).map(entry)), &endless())
+            program::ldl(
+                &basis,
+                &Vec::from_iter(triangle(basis.len()).map(entry)),
+                &Budget::endless(),
+            )
         };
         // An eigenvalue next to an integer may be on either side of it, so exact arithmetic decides.
         let floor = (eigen::extremes(matrix.clone()).0 + 1e-6).floor() as i64;

@@ -13,8 +13,6 @@ mod target;
 mod tests;
 mod text;
 
-use std::time::{Duration, Instant};
-
 pub use conjecture::Conjecture;
 pub use data::Data;
 pub use goal::Goal;
@@ -22,11 +20,3 @@ pub use gram::Method;
 pub use pairs::{Pair, Recipe};
 pub use target::{Refinement, Target};
 pub use text::prompt;
-
-use crate::Budget;
-
-/// For work on which training depends: if the clock could end it, no run could be repeated.
-fn endless() -> Budget {
-    let deadline = Instant::now() + Duration::from_secs(86_400);
-    Budget { deadline, cancel: <_>::default(), threads: 1 }
-}

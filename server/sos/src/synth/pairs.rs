@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::conjecture::expand;
 use super::gram::{Gram, Method};
-use super::{Target, text};
+use super::target::Target;
+use super::text;
 use crate::algebra::monomial::Monomial;
 use crate::limits::{ATOMS, DEGREE};
 

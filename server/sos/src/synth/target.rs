@@ -5,10 +5,11 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
 
+use super::conjecture::Conjecture;
 use super::reader::Reader;
-use super::{Conjecture, endless, text};
-use crate::Budget;
+use super::text;
 use crate::algebra::poly::Poly;
+use crate::budget::Budget;
 use crate::program::{self, Squares};
 
 /// The most monomials in a conjecture that is refined.
@@ -100,6 +101,6 @@ impl Target {
 
     /// Whether Gauss–Newton makes the best of the conjectures exact.
     pub fn is_solved_by(&self, conjectures: &[Conjecture]) -> bool {
-        self.squares(conjectures, 1, &[Refinement::GaussNewton], &endless()).is_some()
+        self.squares(conjectures, 1, &[Refinement::GaussNewton], &Budget::endless()).is_some()
     }
 }

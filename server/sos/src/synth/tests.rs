@@ -1,6 +1,7 @@
 use fastrand::Rng;
 
 use super::*;
+use crate::budget::Budget;
 
 const METHODS: [Method; 5] = [Method::Shift, Method::Ldl, Method::Lmi, Method::Dd, Method::Sdd];
 
@@ -110,7 +111,7 @@ fn no_text_upsets_the_reader_or_the_refinement() {
         read += 1;
         assert!(conjecture.squares.iter().all(|(weight, _)| *weight > 0), "{text}");
         let both = [Refinement::GaussNewton, Refinement::Semidefinite];
-        if let Some(squares) = target.squares(&[conjecture], 1, &both, &endless()) {
+        if let Some(squares) = target.squares(&[conjecture], 1, &both, &Budget::endless()) {
             assert_eq!(
                 text::polynomial(&conjecture::expand(&squares)),
                 target.to_string(),
@@ -145,7 +146,7 @@ fn each_refinement_mends_what_rounding_cannot() {
     use Refinement::{GaussNewton, Semidefinite};
     let mends = |target, text, refinements: &[Refinement]| {
         let (target, conjecture) = (Target::read(target).unwrap(), Conjecture::read(text).unwrap());
-        target.squares(&[conjecture], 1, refinements, &endless()).is_some()
+        target.squares(&[conjecture], 1, refinements, &Budget::endless()).is_some()
     };
     let (singular, definite) = ("(2*x1^2 - 3*x2)^2", "5*x1^4 - 7*x1^2*x2 + 3*x2^2");
     assert!(mends(definite, "(x1^2 - x2)^2 + (x2)^2", &[]));

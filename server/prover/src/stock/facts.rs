@@ -1,41 +1,12 @@
 //! Brings facts into the context, each as a comparison with zero.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use tiller_sos::problem::{Carrier, Function, Statement};
+use tiller_sos::problem::{Carrier, Function};
 use tiller_sos::{Claim, Expr, Relation, Sign};
 
-use super::Writer;
 use super::block::Tactic;
 use super::dialect::{Dialect, GRIND, with_hints};
-use super::evidence::Premise;
-
-/// Where Lean has a fact from.
-#[derive(Clone, PartialEq)]
-pub enum Origin {
-    /// A hypothesis with a name, which may state it in another form.
-    Hypothesis,
-    /// A hypothesis with no name, or the negation of a case.
-    Context,
-    /// A statement of ours, with this name.
-    Stated(String),
-    /// The meaning of an atom, or of `<` between integers.
-    Definition,
-}
-
-pub fn origins(statement: &Statement) -> HashMap<Arc<str>, (Claim, Origin)> {
-    let mut origins = HashMap::new();
-    for fact in &statement.facts {
-        let origin = match fact.is_defining {
-            true => Origin::Definition,
-            false if fact.name.starts_with('‹') => Origin::Context,
-            false => Origin::Hypothesis,
-        };
-        origins.entry(fact.name.clone()).or_insert((fact.claim.clone(), origin));
-    }
-    origins
-}
+use super::evidence::SignedTerm;
+use super::writer::{BlockWriter, Provenance};
 
 fn any(expr: &Expr, test: &impl Fn(&Expr) -> bool) -> bool {
     test(expr) || expr.children().iter().any(|part| any(part, test))
@@ -57,12 +28,12 @@ fn has_atom(expr: &Expr) -> bool {
 /// A function that the solver knows, with its arguments, and the text of the atom that it makes.
 type Application<'a> = (Function, &'a [Expr; 2], &'a str);
 
-impl<'a> Writer<'a> {
+impl<'a> BlockWriter<'a> {
     /// The atoms that are casts of natural numbers, which alone have a sign for no other reason.
     fn naturals(&self) -> impl Iterator<Item = &Expr> {
-        let signs = self.facts.values().filter(|(claim, origin)| {
+        let signs = self.facts.values().filter(|(claim, provenance)| {
             let function = self.application(&claim.rhs).map(|(function, ..)| function);
-            *origin == Origin::Definition
+            *provenance == Provenance::Definition
                 && claim.lhs.is(0)
                 && !matches!(function, Some(Function::Sqrt | Function::Abs))
         });
@@ -76,10 +47,10 @@ impl<'a> Writer<'a> {
 
     /// Brings a fact about natural numbers alone into a carrier that `grind` does not lift them to.
     fn cast(&mut self, name: &str) {
-        let Some((claim, origin)) = self.facts.get(name) else { return };
+        let Some((claim, provenance)) = self.facts.get(name) else { return };
         let is_foreign =
             |part: &Expr| matches!(part, Expr::Atom(..)) && self.naturals().all(|n| n != part);
-        let is_given = !matches!(origin, Origin::Stated(_));
+        let is_given = !matches!(provenance, Provenance::Stated(_));
         if self.is_short
             && is_given
             && self.problem.carrier != Carrier::Integers
@@ -112,16 +83,16 @@ impl<'a> Writer<'a> {
         claim.to_string()
     }
 
-    /// The name of a proof of the premise.
-    pub(super) fn cite(&mut self, premise: &Premise) -> Option<String> {
-        let claim = Claim::about(premise.term.clone(), premise.relation);
-        if let ([name], []) = (&premise.facts[..], &premise.support[..]) {
+    /// The name of a proof of the signed term.
+    pub(super) fn cite(&mut self, signed: &SignedTerm) -> Option<String> {
+        let claim = Claim::about(signed.term.clone(), signed.relation);
+        if let ([name], []) = (&signed.facts[..], &signed.support[..]) {
             match self.facts.get(name)? {
-                (known, Origin::Stated(name)) if *known == claim => return Some(name.clone()),
+                (known, Provenance::Stated(name)) if *known == claim => return Some(name.clone()),
                 // In any other term, Lean's brackets and numerals may not be ours.
-                (known, Origin::Hypothesis)
+                (known, Provenance::Hypothesis)
                     if *known == claim
-                        && matches!(premise.term, Expr::Atom(..))
+                        && matches!(signed.term, Expr::Atom(..))
                         && !self.may_cast() =>
                 {
                     return Some(name.to_string());
@@ -130,30 +101,30 @@ impl<'a> Writer<'a> {
             }
         }
         self.have(self.proposition(&claim), |writer| {
-            let is_plain = premise.relation != Relation::Unequal && !divides(&premise.term);
-            let mut tactic = match &premise.facts[..] {
-                _ if !premise.support.is_empty() => {
-                    with_hints(GRIND, &writer.hints(&premise.support)?)
+            let is_plain = signed.relation != Relation::Unequal && !divides(&signed.term);
+            let mut tactic = match &signed.facts[..] {
+                _ if !signed.support.is_empty() => {
+                    with_hints(GRIND, &writer.hints(&signed.support)?)
                 }
                 // The lemmas of `grind` open an interval.
                 _ if !writer.is_short => "grind".to_owned(),
                 [name] if is_part(name) => writer.dialect.linear(&[name.to_string()]),
                 facts => writer.closer(is_plain && facts.len() == 1),
             };
-            for name in &premise.facts {
+            for name in &signed.facts {
                 writer.cast(name);
-                let special = writer.unfold(name)?.filter(|_| premise.support.is_empty());
+                let special = writer.unfold(name)?.filter(|_| signed.support.is_empty());
                 tactic = special.unwrap_or(tactic);
             }
             Some(vec![Tactic::line(tactic)])
         })
     }
 
-    /// Whether linear arithmetic finds the premise in the context by itself.
-    pub(super) fn is_at_hand(&self, premise: &Premise) -> bool {
-        let is_given = |name| self.facts.get(name).is_some_and(|f| f.1 != Origin::Definition);
-        matches!(&premise.facts[..], [name] if is_given(name) && !is_part(name))
-            && premise.support.is_empty()
+    /// Whether linear arithmetic finds the signed term in the context by itself.
+    pub(super) fn is_at_hand(&self, signed: &SignedTerm) -> bool {
+        let is_given = |name| self.facts.get(name).is_some_and(|f| f.1 != Provenance::Definition);
+        matches!(&signed.facts[..], [name] if is_given(name) && !is_part(name))
+            && signed.support.is_empty()
             && !self.may_cast()
     }
 
@@ -170,7 +141,9 @@ impl<'a> Writer<'a> {
 
     /// Writes what a defining fact needs, and gives the tactic that then proves it, if it is special.
     fn unfold(&mut self, name: &str) -> Option<Option<String>> {
-        let (claim, Origin::Definition) = self.facts.get(name)?.clone() else { return Some(None) };
+        let (claim, Provenance::Definition) = self.facts.get(name)?.clone() else {
+            return Some(None);
+        };
         let subject = match (&claim.lhs, claim.relation) {
             (Expr::Power(base, 2), Relation::Equal) => base,
             (Expr::Number(_), _) | (_, Relation::AtMost)
@@ -226,7 +199,7 @@ impl<'a> Writer<'a> {
         let mut citable = self.scope.known.iter().map(|fact| &fact.name);
         if let Some(name) = citable.find(|&name| self.facts.get(name).is_some_and(is_same)) {
             let (relation, facts) = (claim.relation, vec![name.clone()]);
-            return self.cite(&Premise { term, relation, facts, support: Vec::new() });
+            return self.cite(&SignedTerm { term, relation, facts, support: Vec::new() });
         }
         let prove = |writer: &mut Self| writer.sum(&term, claim, true);
         self.have(self.proposition(claim), |writer| writer.nested(prove))
