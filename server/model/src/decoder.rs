@@ -9,7 +9,7 @@ use crate::kernels::{Cache, Heads, Top};
 use crate::linear::Linear;
 use crate::lora::Adapter;
 use crate::placement::Placement;
-use crate::steering::Steering;
+use crate::shifts::Steering;
 
 pub struct Decoder {
     pub(crate) config: Config,

@@ -5,9 +5,12 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use candle_core::Tensor;
 use candle_core::quantized::QTensor;
 use candle_core::quantized::gguf_file::{self, Value};
+use memmap2::Mmap;
 
 use crate::error::{InFile, Result};
 
@@ -18,6 +21,13 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 pub fn read_json(path: &Path) -> Result<serde_json::Value> {
     serde_json::from_str(&read_text(path)?).in_file(path)
+}
+
+pub fn map(path: &Path) -> Result<Arc<Mmap>> {
+    let file = File::open(path).in_file(path)?;
+    // SAFETY: the map is only read, as plain bytes. As with every engine that maps weights, the
+    // file must not be rewritten in place meanwhile; our own writers replace files by renaming.
+    unsafe { Mmap::map(&file) }.map(Arc::new).in_file(path)
 }
 
 /// candle's parsers panic on some damage, such as a GGUF whose alignment is 0.
@@ -54,4 +64,14 @@ pub fn write_gguf(
         gguf_file::write(&mut file, &borrowed(metadata), &borrowed(tensors))?;
         Ok(file.flush()?)
     })
+}
+
+/// A safetensors file with one entry of metadata.
+pub fn write_tensors(
+    path: &Path,
+    tensors: Vec<(String, Tensor)>,
+    (key, value): (&str, &str),
+) -> Result<()> {
+    let metadata = [(key.to_owned(), value.to_owned())].into();
+    replace(path, |draft| safetensors::serialize_to_file(tensors, Some(metadata), draft))
 }

@@ -3,6 +3,7 @@
 
 mod batch;
 mod checkpoint;
+mod control_vector;
 mod decoder;
 mod error;
 mod files;
@@ -19,6 +20,7 @@ mod remote;
 mod request;
 mod sampler;
 mod settings;
+mod shifts;
 mod status;
 pub mod steering;
 #[cfg(test)]

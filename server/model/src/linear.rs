@@ -1,12 +1,11 @@
 //! Matrix products, with the weights in whichever form is fastest on the device.
 
 use candle_core::quantized::{GgmlDType, QMatMul};
-use candle_core::{Module, Result, Tensor};
+use candle_core::{Result, Tensor};
 
 use crate::checkpoint::Raw;
+use crate::kernels::Matrix;
 use crate::placement::Placement;
-
-pub type Matrix = Box<dyn Module + Send + Sync>;
 
 /// Several projections of one input, with their outputs side by side.
 pub struct Linear(Vec<Matrix>);

@@ -9,6 +9,7 @@ use candle_core::{IndexOp, Tensor};
 
 use crate::batch::Batch;
 use crate::checkpoint::Checkpoint;
+use crate::control_vector::Vector;
 use crate::decoder::{Decoder, Intervention};
 use crate::error::{Error, Result};
 use crate::files::expand;
@@ -20,7 +21,7 @@ use crate::prompt::{Format, Reader};
 use crate::request::{MAX_SAMPLES, Proposal, Request};
 use crate::sampler::{Accept, Sampler};
 use crate::settings::Settings;
-use crate::steering::{Steering, Vector};
+use crate::shifts::Steering;
 use crate::vocabulary::Vocabulary;
 
 pub struct Local {

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use crate::control_vector::Vector;
 use crate::error::Result;
+use crate::local::open;
 use crate::placement::{device, device_name};
 use crate::prompt::Format;
 use crate::remote::Remote;
 use crate::settings::Settings;
-use crate::steering::Vector;
 
 #[derive(Debug)]
 pub enum Status {
@@ -26,7 +27,7 @@ impl Status {
         if let Some(server) = &settings.server {
             return Ok(Self::Remote { url: Remote::new(server, settings)?.url().into(), preset });
         }
-        let checkpoint = crate::open(settings)?;
+        let checkpoint = open(settings)?;
         let vector = Vector::in_use(&checkpoint, settings)?;
         let device = device_name(&device(settings.device)?);
         Ok(Self::Local { path: checkpoint.path, preset, device, vector })

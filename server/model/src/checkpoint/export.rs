@@ -8,11 +8,14 @@ use candle_core::quantized::gguf_file::Value;
 use candle_core::{DType, Device, Tensor};
 use safetensors::tensor::TensorView;
 
+use super::config::Family;
+use super::folder;
 use super::gguf::{self, Order, ROPE_DIVISORS};
-use super::{Checkpoint, Family, Raw, folder};
+use super::raw::Raw;
+use super::weights::Checkpoint;
 use crate::error::{Error, InFile, Result};
 use crate::files::{read_json, write_gguf};
-use crate::steering::Steering;
+use crate::shifts::Steering;
 use crate::vocabulary;
 
 /// How a GGUF holds the matrices that are not quantized already.

@@ -10,10 +10,11 @@ use candle_core::pickle::{TensorInfo, read_pth_tensor_info};
 use safetensors::SafeTensors;
 use zip::ZipArchive;
 
-use super::raw::float_kind;
-use super::{Checkpoint, Config, Raw, map};
+use super::config::Config;
+use super::raw::{Raw, float_kind};
+use super::weights::Checkpoint;
 use crate::error::{Error, InFile, Result};
-use crate::files::{read_json, unpanicked};
+use crate::files::{map, read_json, unpanicked};
 
 /// Each module's name in GGUF, in transformers' llama and in InternLM2.
 const MODULES: [[&str; 3]; 15] = [

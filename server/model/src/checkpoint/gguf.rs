@@ -7,10 +7,11 @@ use std::path::Path;
 use candle_core::Device;
 use candle_core::quantized::gguf_file::Content;
 
-use super::config::unsupported_scaling;
-use super::{Checkpoint, Config, Family, Raw, map};
+use super::config::{Config, Family, unsupported_scaling};
+use super::raw::Raw;
+use super::weights::Checkpoint;
 use crate::error::{Error, InFile, Result};
-use crate::files::unpanicked;
+use crate::files::{map, unpanicked};
 
 pub const ROPE_DIVISORS: &str = "rope_freqs.weight";
 

@@ -6,10 +6,11 @@ use std::path::Path;
 use candle_core::quantized::GgmlDType;
 use candle_core::{DType, Device, Tensor, Var};
 
-use super::{Checkpoint, Raw, folder};
+use super::folder;
+use super::raw::Raw;
+use super::weights::Checkpoint;
 use crate::error::{Error, Result};
-use crate::files::replace;
-use crate::train::write_tensors;
+use crate::files::{replace, write_tensors};
 use crate::vocabulary;
 
 impl Checkpoint {

@@ -10,7 +10,8 @@ use candle_core::cuda_backend::cudarc::nvrtc::{CompileOptions, compile_ptx_with_
 use candle_core::cuda_backend::{CudaStorageSlice, WrapErr};
 use candle_core::{CudaDevice, DType, Device, Error, Result, Shape, Storage, Tensor, bail};
 
-use super::{Cache, Heads, Kernels, TOP, Top};
+use super::operations::{Cache, Heads, Kernels};
+use super::top::{TOP, Top};
 use crate::batch::Batch;
 use crate::checkpoint::Config;
 

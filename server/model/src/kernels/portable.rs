@@ -5,7 +5,8 @@ use candle_core::{D, DType, Device, Result, Tensor};
 use candle_nn::ops::rms_norm_slow;
 use rayon::prelude::*;
 
-use super::{Cache, Heads, Kernels, Top};
+use super::operations::{Cache, Heads, Kernels};
+use super::top::Top;
 use crate::batch::Batch;
 use crate::checkpoint::Config;
 

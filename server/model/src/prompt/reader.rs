@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use super::{Format, Style};
+use super::format::Format;
+use super::presets::Style;
 use crate::request::{Proposal, Request};
 
 /// A thought ends at the first full stop past the one length, and at the other in any case.

@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::request::Proposal;
+use crate::request::{Proposal, Request};
+use crate::settings::Settings;
 use crate::tests::cases;
 
 const GOAL: &str = "n : ℕ\nh : 0 < n\n⊢ n ≠ 0";

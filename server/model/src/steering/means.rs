@@ -2,10 +2,11 @@
 
 use std::sync::atomic::AtomicBool;
 
-use super::vector::VERSION;
-use super::{Choice, Pair, Vector, dot, norm};
+use super::records::Pair;
+use crate::control_vector::{Choice, VERSION, Vector};
 use crate::error::{Error, Result};
 use crate::local::Local;
+use crate::shifts::{dot, norm};
 
 /// What a model makes of two prompts that differ only in a thought after the goal.
 pub struct Contrast {

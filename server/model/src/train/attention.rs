@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use candle_core::{Result, Tensor};
 
-use super::fused::{Fused, dot, floats, record, softmax};
+use super::fused::{self, dot, floats, record, softmax};
 use crate::batch::Batch;
 use crate::checkpoint::Config;
-use crate::kernels::{Cache, Heads, Kernels};
+use crate::kernels::{Cache, Heads};
 
 /// It keeps nothing from one batch to the next.
 #[derive(Clone)]
@@ -126,7 +126,7 @@ impl Cache for Attention {
             let (queries, keys) = (self.config.query_size(), self.config.key_size());
             let norm = |start, width, weight| {
                 let part = qkv.narrow(1, start, width)?.reshape(((), head_size))?;
-                Fused.norm(&part, weight, epsilon)?.reshape(((), width))
+                fused::norm(&part, weight, epsilon)?.reshape(((), width))
             };
             let values = qkv.narrow(1, queries + keys, keys)?.contiguous()?;
             qkv = Tensor::cat(

@@ -6,14 +6,6 @@ use std::sync::Mutex;
 
 use candle_core::{CpuStorage, CustomOp2, D, DType, Device, Layout, Result, Shape, Tensor};
 
-use super::attention::Attention;
-use crate::checkpoint::Config;
-use crate::kernels::{Cache, Kernels, Portable, Top};
-
-const PLAIN: Portable = Portable(DType::F32);
-
-pub struct Fused;
-
 /// From the gradient of an operation's output, those of its input and of its weight if it has one.
 type Gradients = (Vec<f32>, Option<Vec<f32>>);
 
@@ -109,64 +101,49 @@ pub fn logprobs(logits: &Tensor, targets: Vec<u32>) -> Result<Tensor> {
     record((logits, None), output, backward)?.squeeze(1)
 }
 
-impl Kernels for Fused {
-    fn norm(&self, stream: &Tensor, weight: &Tensor, epsilon: f32) -> Result<Tensor> {
-        let (mut units, weights) = (floats(stream)?, floats(weight)?);
-        let width = weights.len();
-        let (mut output, mut scales) = (Vec::with_capacity(units.len()), Vec::new());
-        for row in units.chunks_mut(width) {
-            let scale = (dot(row, row) / width as f32 + epsilon).sqrt().recip();
-            row.iter_mut().for_each(|x| *x *= scale);
-            output.extend(zip(&*row, &weights).map(|(unit, weight)| unit * weight));
-            scales.push(scale);
+pub fn norm(stream: &Tensor, weight: &Tensor, epsilon: f32) -> Result<Tensor> {
+    let (mut units, weights) = (floats(stream)?, floats(weight)?);
+    let width = weights.len();
+    let (mut output, mut scales) = (Vec::with_capacity(units.len()), Vec::new());
+    for row in units.chunks_mut(width) {
+        let scale = (dot(row, row) / width as f32 + epsilon).sqrt().recip();
+        row.iter_mut().for_each(|x| *x *= scale);
+        output.extend(zip(&*row, &weights).map(|(unit, weight)| unit * weight));
+        scales.push(scale);
+    }
+    record((stream, Some(weight)), output, move |gradient| {
+        let (mut result, mut of_weights) = (gradient.to_vec(), vec![0.0; width]);
+        for (row, (unit, scale)) in zip(result.chunks_mut(width), zip(units.chunks(width), &scales))
+        {
+            zip(&mut of_weights, zip(&*row, unit)).for_each(|(sum, (g, u))| *sum += g * u);
+            zip(&mut *row, &weights).for_each(|(g, weight)| *g *= weight);
+            let along = dot(row, unit) / width as f32;
+            zip(row, unit).for_each(|(g, u)| *g = scale * (*g - along * u));
         }
-        record((stream, Some(weight)), output, move |gradient| {
-            let (mut result, mut of_weights) = (gradient.to_vec(), vec![0.0; width]);
-            for (row, (unit, scale)) in
-                zip(result.chunks_mut(width), zip(units.chunks(width), &scales))
-            {
-                zip(&mut of_weights, zip(&*row, unit)).for_each(|(sum, (g, u))| *sum += g * u);
-                zip(&mut *row, &weights).for_each(|(g, weight)| *g *= weight);
-                let along = dot(row, unit) / width as f32;
-                zip(row, unit).for_each(|(g, u)| *g = scale * (*g - along * u));
-            }
-            (result, Some(of_weights))
-        })
-    }
+        (result, Some(of_weights))
+    })
+}
 
-    fn add(&self, stream: &Tensor, change: &Tensor) -> Result<Tensor> {
-        PLAIN.add(stream, change)
+pub fn swiglu(gate_up: &Tensor) -> Result<Tensor> {
+    let (mut slopes, half) = (floats(gate_up)?, gate_up.dim(1)? / 2);
+    let mut output = Vec::with_capacity(slopes.len() / 2);
+    for row in slopes.chunks_mut(2 * half) {
+        let (gates, ups) = row.split_at_mut(half);
+        // Each input gives way to the output's slope along it.
+        output.extend(zip(gates, ups).map(|(gate, up)| {
+            let sigmoid = (1.0 + (-*gate).exp()).recip();
+            let (silu, factor) = (*gate * sigmoid, *up);
+            (*gate, *up) = (factor * (sigmoid + silu * (1.0 - sigmoid)), silu);
+            silu * factor
+        }));
     }
-
-    fn swiglu(&self, gate_up: &Tensor) -> Result<Tensor> {
-        let (mut slopes, half) = (floats(gate_up)?, gate_up.dim(1)? / 2);
-        let mut output = Vec::with_capacity(slopes.len() / 2);
-        for row in slopes.chunks_mut(2 * half) {
-            let (gates, ups) = row.split_at_mut(half);
-            // Each input gives way to the output's slope along it.
-            output.extend(zip(gates, ups).map(|(gate, up)| {
-                let sigmoid = (1.0 + (-*gate).exp()).recip();
-                let (silu, factor) = (*gate * sigmoid, *up);
-                (*gate, *up) = (factor * (sigmoid + silu * (1.0 - sigmoid)), silu);
-                silu * factor
-            }));
+    record((gate_up, None), output, move |gradient| {
+        let mut result = Vec::with_capacity(slopes.len());
+        for (slopes, gradient) in
+            zip(slopes.chunks(half), gradient.chunks(half).flat_map(|g| [g, g]))
+        {
+            result.extend(zip(slopes, gradient).map(|(slope, g)| slope * g));
         }
-        record((gate_up, None), output, move |gradient| {
-            let mut result = Vec::with_capacity(slopes.len());
-            for (slopes, gradient) in
-                zip(slopes.chunks(half), gradient.chunks(half).flat_map(|g| [g, g]))
-            {
-                result.extend(zip(slopes, gradient).map(|(slope, g)| slope * g));
-            }
-            (result, None)
-        })
-    }
-
-    fn top(&self, logits: &Tensor) -> Result<Vec<Top>> {
-        PLAIN.top(logits)
-    }
-
-    fn cache(&self, config: &Config) -> Box<dyn Cache> {
-        Box::new(Attention::new(config))
-    }
+        (result, None)
+    })
 }

@@ -9,13 +9,13 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 
-use super::example::extend;
-use super::{Example, Trainer};
+use super::example::{Example, extend};
+use super::trainer::Trainer;
 use crate::batch::Batch;
 use crate::decoder::Decoder;
 use crate::error::{Error, Result};
 use crate::local::Local;
-use crate::steering::Steering;
+use crate::shifts::Steering;
 
 /// An answer of one line.
 #[derive(Clone, Debug)]

@@ -1,4 +1,8 @@
-use candle_core::DType;
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use candle_core::{DType, Tensor};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use tempfile::TempDir;
@@ -6,7 +10,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::kernels::Portable;
 use crate::tests::{reference, settings};
-use crate::{Precision, Settings};
+use crate::{Local, Precision, Settings};
 
 fn load(folder: &Path) -> Local {
     let settings = settings(folder, Precision::F32);

@@ -10,8 +10,8 @@ use tokenizers::pre_tokenizers::byte_level::ByteLevel;
 use tokenizers::pre_tokenizers::digits::Digits;
 use tokenizers::pre_tokenizers::sequence::Sequence;
 
+use super::pieces::{Vocabulary, controls};
 use super::sentencepiece::{Piece, SentencePiece, kind};
-use super::{Vocabulary, controls};
 use crate::error::{Error, InFile, Result};
 use crate::files::read_json;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use prost::Message;
 use serde_json::json;
 
-use super::Vocabulary;
+use super::pieces::Vocabulary;
 use crate::error::{Error, InFile, Result};
 use crate::files::read_json;
 
@@ -53,11 +53,6 @@ pub struct SentencePiece {
     pub space_prefix: bool,
     /// The token that opens every prompt.
     pub start: Option<u32>,
-}
-
-/// The byte that a fallback piece such as `<0x0A>` stands for.
-pub fn byte(piece: &str) -> Option<u8> {
-    u8::from_str_radix(piece.strip_prefix("<0x")?.strip_suffix('>')?, 16).ok()
 }
 
 impl SentencePiece {

@@ -9,12 +9,12 @@ use std::ops::Range;
 use candle_core::{Result, Tensor};
 use rayon::prelude::*;
 
+use super::floats::with_floats;
 use super::lanes::{Isa, Job, Lanes};
 use super::rows::{self, exp, larger};
-use super::with_floats;
 use crate::batch::{Batch, Row};
 use crate::checkpoint::Config;
-use crate::kernels::{Cache, Heads};
+use crate::kernels::operations::{Cache, Heads};
 
 /// The queries that read the prefix together.
 const TILE: usize = 32;

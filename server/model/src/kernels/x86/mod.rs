@@ -1,6 +1,7 @@
 //! Vector kernels for x86-64 processors with AVX2 or better.
 
 mod attention;
+mod floats;
 mod lanes;
 mod panels;
 mod product;
@@ -9,26 +10,18 @@ mod rows;
 mod tests;
 
 use candle_core::quantized::GgmlDType;
-use candle_core::{Result, Storage, Tensor, bail};
+use candle_core::{Result, Tensor};
 use rayon::prelude::*;
 
+use self::floats::with_floats;
 pub use self::lanes::Isa;
 use self::panels::{GROUP, PANEL, Panels, layout, layout_of};
-use super::{Cache, Kernels, Top, stored_size};
+use super::operations::{Cache, Kernels, Matrix, stored_size};
+use super::top::Top;
 use crate::checkpoint::{Config, Raw};
-use crate::linear::Matrix;
 
 /// The fewest numbers that are worth handing to another thread.
 const GRAIN: usize = 1 << 15;
-
-/// Lends a tensor's numbers without copying them.
-fn with_floats<T>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> T) -> Result<T> {
-    let (storage, layout) = tensor.storage_and_layout();
-    match (&*storage, layout.contiguous_offsets()) {
-        (Storage::Cpu(storage), Some((start, end))) => Ok(read(&storage.as_slice()?[start..end])),
-        _ => bail!("a vector kernel needs a contiguous tensor on the CPU"),
-    }
-}
 
 impl Isa {
     /// A matrix `width` wide, where `fill` writes each row from its index and that row of `input`.

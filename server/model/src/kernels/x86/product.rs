@@ -6,10 +6,10 @@ use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
 use candle_core::{Module, Result, Tensor, bail};
 use rayon::prelude::*;
 
+use super::floats::with_floats;
 use super::lanes::{Isa, Job, Lanes};
 use super::panels::{GROUP, PANEL, Panels, layout};
 use super::rows::ROUNDER;
-use super::with_floats;
 
 pub struct Product(pub Isa, pub Panels);
 

@@ -1,6 +1,6 @@
 //! Operations on one row, in plain Rust that the compiler can vectorise.
 
-use crate::kernels::{TOP, Top};
+use crate::kernels::top::{TOP, Top};
 
 /// Adding this to a small float leaves it, rounded, in the low bits.
 pub const ROUNDER: f32 = 12_582_912.0;

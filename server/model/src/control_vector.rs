@@ -14,16 +14,16 @@ use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Steering, norm};
 use crate::checkpoint::{Checkpoint, Config};
 use crate::error::{Error, InFile, Result};
 use crate::files::{expand, unpanicked, write_gguf};
 use crate::settings::Settings;
+use crate::shifts::{Steering, norm};
 
 /// The metadata key under which all but the directions is kept, as JSON.
 const RECORD: &str = "tiller.vector";
 /// Of that record. It changes only if an earlier release would misread a file.
-pub(super) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 
 /// Where and how hard to steer.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,14 +51,14 @@ impl Display for Choice {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Vector {
-    pub(super) version: u32,
+    pub(crate) version: u32,
     pub model: String,
-    pub(super) fingerprint: String,
+    pub(crate) fingerprint: String,
     /// One for each block. A control vector has no place for block 0, so that one is never used.
     #[serde(skip)]
-    pub(super) directions: Vec<Vec<f32>>,
+    pub(crate) directions: Vec<Vec<f32>>,
     /// Of the directions as they were saved.
-    pub(super) checksum: String,
+    pub(crate) checksum: String,
     /// For each block, the mean cosine between its outputs with and without the thought.
     pub similarity: Vec<f32>,
     /// How many pairs the means are over.
@@ -120,7 +120,7 @@ impl Vector {
         }
         let scaled =
             |layer: usize| (layer, self.directions[layer].iter().map(|x| x * strength).collect());
-        Ok(Steering((first..=last).filter(|_| strength != 0.0).map(scaled).collect()))
+        Ok(Steering::new((first..=last).filter(|_| strength != 0.0).map(scaled).collect()))
     }
 
     pub fn norms(&self) -> impl Iterator<Item = f32> {
@@ -142,8 +142,8 @@ impl Vector {
     /// which is how llama.cpp applies a file.
     pub fn applied(&self) -> Result<Self> {
         let mut directions = vec![vec![0.0; self.directions[0].len()]; self.directions.len()];
-        for (layer, shift) in self.steering(self.choice)?.0 {
-            directions[layer] = shift;
+        for (layer, shift) in self.steering(self.choice)?.shifts() {
+            directions[layer] = shift.to_vec();
         }
         let choice = Choice { strength: 1.0, ..self.choice };
         Ok(Self { directions, choice, best_strength: 1.0, ..self.clone() })
