@@ -7,8 +7,11 @@
 
 use std::f64::consts::SQRT_2;
 
-use super::eigen;
-use super::matrix::{Matrix, View, dot, multiply, position, scale, triangle};
+use faer::linalg::matmul::matmul;
+use faer::{Accum, MatMut, MatRef, Par, Side};
+
+use super::matrix::{self, Column, Matrix};
+use super::packing::{position, triangle};
 use crate::budget::Budget;
 
 /// How much of the way to the boundary a step goes.
@@ -47,64 +50,78 @@ fn packing(i: usize, j: usize) -> f64 {
     if i == j { 1.0 } else { SQRT_2 }
 }
 
+fn scale_column(matrix: &mut Matrix, j: usize, factor: f64) {
+    matrix.col_as_slice_mut(j).iter_mut().for_each(|entry| *entry *= factor);
+}
+
 impl Cone {
-    fn unpack(&self, packed: &[f64]) -> Matrix {
-        let n = self.lambda.len();
-        Matrix::from_fn(n, n, |i, j| packed[self.start + position(i, j)] / packing(i, j))
+    fn entry(&self, packed: &Column, i: usize, j: usize) -> f64 {
+        packed[self.start + position(i, j)] / packing(i, j)
     }
 
-    /// The extreme eigenvalues of a direction, relative to the iterate.
-    fn extremes(&self, direction: &[f64]) -> (f64, f64) {
-        if let [lambda] = self.lambda[..] {
-            return (direction[self.start] / lambda, direction[self.start] / lambda);
-        }
-        let mut relative = self.unpack(direction);
-        for (i, j) in triangle(relative.rows) {
-            relative[(i, j)] /= (self.lambda[i] * self.lambda[j]).sqrt();
-            relative[(j, i)] = relative[(i, j)];
-        }
-        eigen::extremes(relative)
+    fn unpack(&self, packed: &Column) -> Matrix {
+        let n = self.lambda.len();
+        Matrix::from_fn(n, n, |i, j| self.entry(packed, i, j))
+    }
+
+    /// The interval, widened to hold the eigenvalues of a direction relative to the iterate.
+    fn widened(&self, (least, most): (f64, f64), direction: &Column) -> Option<(f64, f64)> {
+        let n = self.lambda.len();
+        let relative = |i: usize, j: usize| {
+            self.entry(direction, i, j) / (self.lambda[i] * self.lambda[j]).sqrt()
+        };
+        // Gershgorin's discs often show that the eigenvalues need not be computed.
+        let is_inside = |i: usize| {
+            let radius: f64 = (0..n).filter(|j| *j != i).map(|j| relative(i, j).abs()).sum();
+            least <= relative(i, i) - radius && relative(i, i) + radius <= most
+        };
+        let (low, high) = match n {
+            1 => (relative(0, 0), relative(0, 0)),
+            _ if (0..n).all(is_inside) => (least, most),
+            _ => matrix::extremes(&Matrix::from_fn(n, n, relative))?,
+        };
+        Some((least.min(low), most.max(high)))
     }
 
     /// Moves to new points, and returns the change of coordinates that makes them equal again.
-    fn rescale(&mut self, x: &[f64], z: &[f64]) -> Option<Matrix> {
-        let factor = self.unpack(x).cholesky()?;
-        let (squares, vectors) =
-            eigen::decompose(factor.t().times(self.unpack(z).times(&factor).view()));
-        if !squares.iter().all(|square| *square > 0.0) {
-            return None;
-        }
-        self.lambda = squares.iter().map(|square| square.sqrt()).collect();
-        let (mut change, mut undo) =
-            (factor.times(&vectors), factor.lower_inverse().t().times(vectors.view()));
+    fn rescale(&mut self, x: &Column, z: &Column) -> Option<Matrix> {
+        let factor = matrix::cholesky(&self.unpack(x))?;
+        let product = factor.transpose() * (self.unpack(z) * &factor);
+        let eigen = product.self_adjoint_eigen(Side::Lower).ok()?;
+        let root = |square: &f64| (*square > 0.0).then(|| square.sqrt());
+        self.lambda = eigen.S().column_vector().iter().map(root).collect::<Option<_>>()?;
+        let (mut change, mut undo) = (&factor * eigen.U(), eigen.U().to_owned());
+        factor.transpose().solve_upper_triangular_in_place(&mut undo);
         for (j, lambda) in self.lambda.iter().enumerate() {
-            scale(change.column_mut(j), lambda.sqrt().recip());
-            scale(undo.column_mut(j), lambda.sqrt());
+            scale_column(&mut change, j, lambda.sqrt().recip());
+            scale_column(&mut undo, j, lambda.sqrt());
         }
-        self.scaling = self.scaling.times(&change);
-        self.inverse = undo.t().times(self.inverse.view());
+        self.scaling = &self.scaling * &change;
+        self.inverse = undo.transpose() * &self.inverse;
         Some(change)
     }
 }
 
-/// Replaces each row's matrix `A` on one block by `changeᵀ A change`.
-fn transform(columns: &mut [f64], m: usize, change: &Matrix, [full, half]: &mut [Vec<f64>; 2]) {
-    let n = change.rows;
+/// Replaces each row's matrix `A` on the block from column `start` by `changeᵀ A change`.
+fn transform(rows: &mut Matrix, start: usize, change: &Matrix, [full, half]: &mut [Vec<f64>; 2]) {
+    let (m, n) = (rows.nrows(), change.nrows());
     if n == 1 {
-        return scale(&mut columns[..m], change.data[0].powi(2));
+        return scale_column(rows, start, change[(0, 0)].powi(2));
     }
     full.clear();
     for (i, j) in (0..n).flat_map(|j| (0..n).map(move |i| (i, j))) {
         let factor = SQRT_2 / packing(i, j);
-        full.extend(columns[position(i, j) * m..][..m].iter().map(|entry| entry * factor));
+        full.extend(rows.col_as_slice(start + position(i, j)).iter().map(|entry| entry * factor));
     }
     half.resize(half.len().max(full.len()), 0.0);
-    multiply(half, m * n, View::new(full, m * n, n), change.view());
+    let stacked = MatRef::from_column_major_slice(full, m * n, n);
+    let product = MatMut::from_column_major_slice_mut(&mut half[..full.len()], m * n, n);
+    matmul(product, Accum::Replace, stacked, change, 1.0, Par::Seq);
     for j in 0..n {
-        let (out, slice) =
-            (&mut columns[position(0, j) * m..], View::new(&half[j * m * n..], m, n));
-        multiply(out, m, slice, change.view().part(0..n, 0..j + 1));
-        scale(&mut out[j * m..][..m], SQRT_2.recip());
+        let slice = MatRef::from_column_major_slice(&half[j * m * n..][..m * n], m, n);
+        let out = rows.subcols_mut(start + position(0, j), j + 1);
+        matmul(out, Accum::Replace, slice, change.subcols(0, j + 1), 1.0, Par::Seq);
+        scale_column(rows, start + position(j, j), SQRT_2.recip());
     }
 }
 
@@ -116,10 +133,10 @@ impl Path {
         for sizes in sizes {
             let roots: Vec<_> = sizes.iter().map(|size| size.sqrt()).collect();
             for (k, (i, j)) in triangle(sizes.len()).enumerate() {
-                scale(equations.column_mut(start + k), roots[i] * roots[j] / packing(i, j));
+                scale_column(&mut equations, start + k, roots[i] * roots[j] / packing(i, j));
             }
-            let inverse = Matrix::diagonal(&roots.iter().map(|r| r.recip()).collect::<Vec<_>>());
-            let (lambda, scaling) = (vec![1.0; sizes.len()], Matrix::diagonal(&roots));
+            let inverse = matrix::diagonal(&roots.iter().map(|r| r.recip()).collect::<Vec<_>>());
+            let (lambda, scaling) = (vec![1.0; sizes.len()], matrix::diagonal(&roots));
             cones.push(Cone { start, lambda, scaling, inverse });
             start += position(0, sizes.len());
         }
@@ -129,7 +146,7 @@ impl Path {
     /// The mean product of `X` and `Z`, which starts at 1.
     pub fn gap(&self) -> f64 {
         let order: usize = self.cones.iter().map(|cone| cone.lambda.len()).sum();
-        self.cones.iter().map(|cone| dot(&cone.lambda, &cone.lambda)).sum::<f64>() / order as f64
+        self.cones.iter().flat_map(|cone| &cone.lambda).map(|x| x * x).sum::<f64>() / order as f64
     }
 
     /// For each block, an `F` with `Fᵀ F = X⁻¹`.
@@ -155,15 +172,13 @@ impl Path {
     /// A matrix whose product with the equations has orthonormal rows.
     fn whitening(&mut self, budget: &Budget) -> Option<Matrix> {
         for _ in 0..5 {
-            let mut products = self.equations.row_products();
-            let norms: Vec<_> = (0..products.rows).map(|i| products[(i, i)]).collect();
-            (0..products.rows).for_each(|i| products[(i, i)] *= 1.0 + 1e-12);
-            let whitening = products.inverse_cholesky().filter(|_| !budget.is_spent())?;
-            let growth = |j: usize| dot(whitening.column(j), whitening.column(j)) * norms[j];
-            if (0..norms.len()).all(|j| growth(j) < CONDITION) {
+            let products = matrix::row_products(&self.equations);
+            let whitening = matrix::inverse_cholesky(&products).filter(|_| !budget.is_spent())?;
+            let growth = |j: usize| whitening.col(j).squared_norm_l2() * products[(j, j)];
+            if (0..products.nrows()).all(|j| growth(j) < CONDITION) {
                 return Some(whitening);
             }
-            self.equations = whitening.times(&self.equations);
+            self.equations = whitening * &self.equations;
         }
         None
     }
@@ -171,14 +186,11 @@ impl Path {
     /// One predictor and corrector. Returns a definite solution if the predictor lands on one.
     fn step(&mut self, budget: &Budget) -> Option<Option<Vec<Matrix>>> {
         let whitening = self.whitening(budget)?;
-        let project = |x: &[f64]| {
-            let y = whitening.apply_transposed(&whitening.apply(&self.equations.apply(x)));
-            self.equations.apply_transposed(&y)
+        let project = |x: &Column| {
+            let y = whitening.transpose() * (&whitening * (&self.equations * x));
+            self.equations.transpose() * y
         };
-        let combine = |a: &[f64], factor: f64, b: &[f64]| -> Vec<f64> {
-            a.iter().zip(b).map(|(a, b)| a + factor * b).collect()
-        };
-        let mut point = vec![0.0; self.equations.columns];
+        let mut point = Column::zeros(self.equations.ncols());
         for cone in &self.cones {
             let diagonal = cone.lambda.iter().enumerate();
             diagonal.for_each(|(i, lambda)| point[cone.start + position(i, i)] = *lambda);
@@ -186,45 +198,43 @@ impl Path {
 
         // The predictor takes `residual` from `X`, and `solution` from `Z`.
         let residual = project(&point);
-        let solution = combine(&point, -1.0, &residual);
-        let (least, most) = self.extremes(&solution);
+        let solution = &point - &residual;
+        let (least, most) = self.widened((1.0, 1.0), &solution)?;
         if least > MARGIN {
-            let solution = combine(&solution, -1.0, &project(&solution));
-            let unscaled =
-                |c: &Cone| c.scaling.times(&c.unpack(&solution)).view().times(c.scaling.t());
+            let solution = &solution - project(&solution);
+            let unscaled = |c: &Cone| &c.scaling * c.unpack(&solution) * c.scaling.transpose();
             return Some(Some(self.cones.iter().map(unscaled).collect()));
         }
-        let centring = (1.0 - most.max(1.0 - least).max(1.0).recip()).powi(2).max(0.01);
+        let centring = (1.0 - most.max(1.0 - least).recip()).powi(2).max(0.01);
         let target = centring * self.gap();
 
-        let mut sum = Vec::with_capacity(point.len());
+        let mut sum = Column::zeros(point.nrows());
         for cone in &self.cones {
-            let second_order = cone.unpack(&residual).times(&cone.unpack(&solution));
-            sum.extend(triangle(cone.lambda.len()).map(|(i, j)| {
+            let second_order = cone.unpack(&residual) * cone.unpack(&solution);
+            for (i, j) in triangle(cone.lambda.len()) {
                 let centre = if i == j { 2.0 * (target - cone.lambda[i].powi(2)) } else { 0.0 };
                 let wanted = centre - second_order[(i, j)] - second_order[(j, i)];
-                wanted / (cone.lambda[i] + cone.lambda[j]) * packing(i, j)
-            }));
+                sum[cone.start + position(i, j)] =
+                    wanted / (cone.lambda[i] + cone.lambda[j]) * packing(i, j);
+            }
         }
-        let dual = combine(&project(&sum), 1.0 - centring, &combine(&residual, -1.0, &solution));
-        let primal = combine(&sum, -1.0, &dual);
-        let descent = -self.extremes(&primal).0.min(self.extremes(&dual).0);
-        let length = REACH / descent.max(REACH);
+        let dual = project(&sum) + (1.0 - centring) * (residual - solution);
+        let primal = sum - &dual;
+        let interval = self.widened((-REACH, f64::INFINITY), &primal)?;
+        let length = -REACH / self.widened(interval, &dual)?.0;
         if length < 1e-3 || budget.is_spent() {
             return None;
         }
 
-        let (x, z) = (combine(&point, length, &primal), combine(&point, length, &dual));
-        let m = self.equations.rows;
+        let (x, z) = (&point + length * primal, &point + length * dual);
         for cone in &mut self.cones {
             let change = cone.rescale(&x, &z)?;
-            transform(&mut self.equations.data[cone.start * m..], m, &change, &mut self.scratch);
+            transform(&mut self.equations, cone.start, &change, &mut self.scratch);
         }
         Some(None)
     }
 
-    fn extremes(&self, direction: &[f64]) -> (f64, f64) {
-        let each = self.cones.iter().map(|cone| cone.extremes(direction));
-        each.fold((f64::INFINITY, f64::NEG_INFINITY), |a, b| (a.0.min(b.0), a.1.max(b.1)))
+    fn widened(&self, interval: (f64, f64), direction: &Column) -> Option<(f64, f64)> {
+        self.cones.iter().try_fold(interval, |interval, cone| cone.widened(interval, direction))
     }
 }

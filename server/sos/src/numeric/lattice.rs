@@ -3,7 +3,9 @@
 //! As `X` nears a singular limit, `cᵀ X⁻¹ c` stays bounded for the integer vectors `c` in the
 //! limit's range, and for no others. This holds where the kernel is irrational too.
 
-use super::matrix::{Matrix, add_multiple, dot, scale};
+use faer::{unzip, zip};
+
+use super::matrix::Matrix;
 
 const LOVASZ: f64 = 0.9;
 /// Entries stay exact in floating point, and their products fit in 128 bits.
@@ -21,13 +23,13 @@ pub struct Lattice {
 impl Lattice {
     pub fn new(order: usize) -> Self {
         let ones = vec![1.0; order];
-        Self { basis: Matrix::diagonal(&ones), heights: ones.clone(), squared_lengths: ones }
+        Self { basis: Matrix::identity(order, order), heights: ones.clone(), squared_lengths: ones }
     }
 
     /// Reduces the basis in the norm `|factor c|`. Returns the factor by which each height grew.
     pub fn reduce(&mut self, factor: &Matrix) -> Vec<f64> {
         let n = self.heights.len();
-        let mut r = triangular(factor.times(&self.basis));
+        let mut r = (factor * &self.basis).qr().thin_R().to_owned();
         let mut k = 1;
         for _ in 0..100 * n * n {
             if k >= n {
@@ -42,8 +44,7 @@ impl Lattice {
             let length = (above * above + pivot * pivot).sqrt();
             if length * length < LOVASZ * r[(k - 1, k - 1)].powi(2) {
                 for matrix in [&mut r, &mut self.basis] {
-                    let [before, after] = matrix.columns_mut(k - 1, k);
-                    before.swap_with_slice(after);
+                    faer::perm::swap_cols_idx(matrix.as_mut(), k - 1, k);
                 }
                 let (cosine, sine) = (above / length, pivot / length);
                 for j in k - 1..n {
@@ -55,7 +56,7 @@ impl Lattice {
                 k += 1;
             }
         }
-        self.squared_lengths = (0..n).map(|j| dot(r.column(j), r.column(j))).collect();
+        self.squared_lengths = r.col_iter().map(|column| column.squared_norm_l2()).collect();
         let before =
             std::mem::replace(&mut self.heights, (0..n).map(|j| r[(j, j)].powi(2)).collect());
         self.heights.iter().zip(before).map(|(now, before)| now / before).collect()
@@ -64,27 +65,12 @@ impl Lattice {
     /// Takes the nearest multiple of vector `j` from vector `k`.
     fn subtract(&mut self, r: &mut Matrix, j: usize, k: usize) {
         let times = (r[(j, k)] / r[(j, j)]).round();
-        let [short, long] = self.basis.columns_mut(j, k);
-        if short.iter().zip(&*long).all(|(s, l)| (l - times * s).abs() < LARGEST) {
-            add_multiple(long, -times, short);
-            let [short, long] = r.columns_mut(j, k);
-            add_multiple(&mut long[..=j], -times, &short[..=j]);
+        let [short, long] = [j, k].map(|column| self.basis.col_as_slice(column));
+        if short.iter().zip(long).all(|(s, l)| (l - times * s).abs() < LARGEST) {
+            for matrix in [self.basis.as_mut(), r.subrows_mut(0, j + 1)] {
+                let (short, long) = matrix.two_cols_mut(j, k);
+                zip!(long, short).for_each(|unzip!(long, short)| *long -= times * *short);
+            }
         }
     }
-}
-
-/// The `R` of a QR decomposition, by modified Gram–Schmidt.
-fn triangular(mut vectors: Matrix) -> Matrix {
-    let n = vectors.columns;
-    let mut r = Matrix::zeros(n, n);
-    for i in 0..n {
-        r[(i, i)] = dot(vectors.column(i), vectors.column(i)).sqrt();
-        scale(vectors.column_mut(i), r[(i, i)].recip());
-        for j in i + 1..n {
-            let [unit, later] = vectors.columns_mut(i, j);
-            r[(i, j)] = dot(unit, later);
-            add_multiple(later, -r[(i, j)], unit);
-        }
-    }
-    r
 }

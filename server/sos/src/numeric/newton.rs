@@ -1,6 +1,8 @@
 //! Gauss–Newton refinement of a Gram matrix's factor, damped as Levenberg and Marquardt do.
 
-use super::matrix::{Matrix, add_multiple, dot};
+use faer::ColRef;
+
+use super::matrix::{self, Column, Matrix};
 use crate::budget::Budget;
 
 /// The backward error to reach, relative to the values.
@@ -19,46 +21,44 @@ pub struct Fit {
 }
 
 impl Fit {
-    fn errors(&self, factor: &Matrix) -> Vec<f64> {
-        let (gram, mut errors) = (factor.view().times(factor.t()), self.values.clone());
+    fn errors(&self, factor: &Matrix) -> Column {
+        let gram = factor * factor.transpose();
+        let mut errors = ColRef::from_slice(&self.values).to_owned();
         self.pairs.iter().for_each(|&[row, i, j]| errors[row] -= gram[(i, j)]);
         errors
     }
 
     pub fn refine(&self, mut factor: Matrix, budget: &Budget) -> Option<Matrix> {
-        let (m, norm) = (self.values.len(), |x: &[f64]| dot(x, x).sqrt());
-        let (size, mut errors) = (norm(&self.values), self.errors(&factor));
+        let (m, (n, rank)) = (self.values.len(), factor.shape());
+        let (size, mut errors) = (ColRef::from_slice(&self.values).norm_l2(), self.errors(&factor));
         let (mut damping, mut slow) = (0.1, 0);
         for _ in 0..ITERATIONS {
-            let error = norm(&errors);
+            let error = errors.norm_l2();
             if error <= TOLERANCE * size
                 || slow == 8
-                || m * factor.data.len().max(m) > ENTRIES
+                || m * m.max(n * rank) > ENTRIES
                 || budget.is_spent()
             {
                 break;
             }
-            let mut jacobian = Matrix::zeros(m, factor.data.len());
-            for k in 0..factor.columns {
-                self.pairs.iter().for_each(|&[row, i, j]| {
-                    jacobian[(row, i + k * factor.rows)] += 2.0 * factor[(j, k)]
-                });
+            let mut jacobian = Matrix::zeros(m, n * rank);
+            for k in 0..rank {
+                self.pairs
+                    .iter()
+                    .for_each(|&[row, i, j]| jacobian[(row, i + k * n)] += 2.0 * factor[(j, k)]);
             }
-            let mut products = jacobian.row_products();
-            (0..m).for_each(|i| products[(i, i)] += damping * error + 1e-12 * size);
-            let whitening = products.inverse_cholesky()?;
-            let step =
-                jacobian.apply_transposed(&whitening.apply_transposed(&whitening.apply(&errors)));
-            let mut next = factor.clone();
-            add_multiple(&mut next.data, 1.0, &step);
+            let (wanted, added) =
+                (errors.iter().copied().collect(), damping * error + 1e-12 * size);
+            let step = matrix::shortest_solution(jacobian.as_ref(), wanted, added)?;
+            let next = Matrix::from_fn(n, rank, |i, k| factor[(i, k)] + step[i + k * n]);
             let next_errors = self.errors(&next);
-            slow = if norm(&next_errors) < 0.9 * error { 0 } else { slow + 1 };
-            if norm(&next_errors) < error {
+            slow = if next_errors.norm_l2() < 0.9 * error { 0 } else { slow + 1 };
+            if next_errors.norm_l2() < error {
                 (factor, errors, damping) = (next, next_errors, (damping / 3.0).max(1e-3));
             } else {
                 damping *= 8.0;
             }
         }
-        (norm(&errors) <= USABLE * size).then_some(factor)
+        (errors.norm_l2() <= USABLE * size).then_some(factor)
     }
 }

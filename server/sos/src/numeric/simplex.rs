@@ -1,6 +1,10 @@
 //! The simplex method on a dense tableau, with steepest-edge pricing, for `A x = b` and `x ≥ 0`.
 
-use super::matrix::{Matrix, add_multiple, dot};
+use faer::linalg::matmul::dot::inner_prod;
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Conj, Par};
+
+use super::matrix::{Column, Matrix};
 use crate::budget::Budget;
 
 /// Smaller entries are taken for zero. Rows are orthonormal at first, and columns of like length.
@@ -19,17 +23,15 @@ pub struct Tableau {
 
 impl Tableau {
     /// A tableau at some vertex, from `A` with `b` as a last column.
-    pub fn feasible(mut entries: Matrix, pivots: usize, budget: &Budget) -> Option<Self> {
-        let (m, n) = (entries.rows, entries.columns - 1);
+    pub fn feasible(program: &Matrix, pivots: usize, budget: &Budget) -> Option<Self> {
+        let (m, n) = (program.nrows(), program.ncols() - 1);
         let mut rng = fastrand::Rng::with_seed(0);
-        let size = dot(entries.column(n), entries.column(n)).sqrt();
-        let shifts: Vec<_> = (0..n).map(|_| rng.f64() * size * PERTURBATION).chain([1.0]).collect();
-        let perturbed = entries.apply(&shifts);
-        entries.data.splice(m * n..m * n, perturbed.iter().copied());
-        entries.columns += 1;
-        for (k, entry) in entries.data.iter_mut().enumerate() {
-            *entry *= perturbed[k % m].signum();
-        }
+        let size = program.col(n).norm_l2();
+        let shift = |j| if j < n { rng.f64() * size * PERTURBATION } else { 1.0 };
+        let perturbed = program * Column::from_fn(n + 1, shift);
+        let entries = Matrix::from_fn(m, n + 2, |i, j| {
+            perturbed[i].signum() * if j == n { perturbed[i] } else { program[(i, j.min(n))] }
+        });
         let mut tableau = Self { entries, basis: vec![None; m], pivots };
         tableau.minimize(&vec![0.0; n], budget);
         tableau.basis.iter().all(Option::is_some).then_some(tableau)
@@ -37,9 +39,9 @@ impl Tableau {
 
     /// The positive entries of the vertex.
     pub fn vertex(&self) -> Vec<(usize, f64)> {
-        let values = self.entries.column(self.entries.columns - 1);
-        let least = TINY * dot(values, values).sqrt();
-        let each = self.basis.iter().flatten().zip(values);
+        let values = self.entries.col(self.entries.ncols() - 1);
+        let least = TINY * values.norm_l2();
+        let each = self.basis.iter().flatten().zip(values.iter());
         each.filter(|(_, value)| **value > least).map(|(j, value)| (*j, *value)).collect()
     }
 
@@ -48,30 +50,36 @@ impl Tableau {
         let n = costs.len();
         while self.pivots > 0 && !budget.is_spent() {
             self.pivots -= 1;
-            let basic: Vec<_> = self.basis.iter().map(|j| j.map_or(1.0, |j| costs[j])).collect();
+            let basic: Column = self.basis.iter().map(|j| j.map_or(1.0, |j| costs[j])).collect();
+            let savings = self.entries.transpose() * basic;
             let slope = |j: usize| {
-                let column = self.entries.column(j);
-                let gain = dot(column, &basic) - costs[j];
-                (gain > TINY * (1.0 + costs[j]))
-                    .then(|| (j, gain * gain / (1.0 + dot(column, column))))
+                let (column, gain) = (self.entries.col(j), savings[j] - costs[j]);
+                (gain > TINY * (1.0 + costs[j])).then(|| {
+                    (
+                        j,
+                        gain * gain
+                            / (1.0 + inner_prod(column.transpose(), Conj::No, column, Conj::No)),
+                    )
+                })
             };
             let Some((j, _)) = (0..n).filter_map(slope).max_by(|a, b| a.1.total_cmp(&b.1)) else {
                 return;
             };
-            let (mut entering, values) = (self.entries.column(j).to_vec(), self.entries.column(n));
-            let blocking = (0..values.len()).filter(|&i| entering[i] > 100.0 * TINY);
+            let (mut entering, values) = (self.entries.col(j).to_owned(), self.entries.col(n));
+            let blocking = (0..values.nrows()).filter(|&i| entering[i] > 100.0 * TINY);
             let ratio = |i: &usize| values[*i].max(0.0) / entering[*i];
             let Some(row) = blocking.min_by(|a, b| ratio(a).total_cmp(&ratio(b))) else { return };
-            let pivot = entering[row];
+            let factors = self.entries.row(row).iter().map(|entry| entry / entering[row]);
+            let factors: Column = factors.collect();
             entering[row] -= 1.0;
-            for column in self
-                .entries
-                .data
-                .chunks_exact_mut(entering.len())
-                .filter(|column| column[row] != 0.0)
-            {
-                add_multiple(column, -column[row] / pivot, &entering);
-            }
+            matmul(
+                &mut self.entries,
+                Accum::Add,
+                entering.as_mat(),
+                factors.as_mat().transpose(),
+                -1.0,
+                Par::Seq,
+            );
             self.basis[row] = Some(j);
         }
     }

@@ -10,7 +10,7 @@ use crate::algebra::monomial::Monomial;
 use crate::algebra::poly::Poly;
 use crate::budget::Budget;
 use crate::numeric::lattice::Lattice;
-use crate::numeric::matrix::Matrix;
+use crate::numeric::matrix::{Matrix, inverse_cholesky};
 use crate::numeric::newton::Fit;
 use crate::system::{Identity, System};
 
@@ -99,14 +99,14 @@ impl Program<'_> {
     fn recover(&self, factor: &Matrix, budget: &Budget) -> Option<Identity> {
         let [part, one] = &self.whole_cone().parts[..] else { return None };
         let (alive, n) = (&self.alive[0], part.vectors.len());
-        let gram = Matrix::from_fn(n, factor.columns, |i, j| factor[(alive[i], j)]).row_products();
-        let gram = Matrix::from_fn(n, n, |i, j| gram[(i.max(j), i.min(j))]);
+        let factor = Matrix::from_fn(n, factor.ncols(), |i, j| factor[(alive[i], j)]);
+        let gram = &factor * factor.transpose();
         let trace: f64 = (0..n).map(|i| gram[(i, i)]).sum();
         let (mut lattice, mut previous) = (Lattice::new(n), None);
         for shift in SHIFTS {
             let shifted =
                 Matrix::from_fn(n, n, |i, j| gram[(i, j)] + f64::from(i == j) * shift * trace);
-            let growth = lattice.reduce(&shifted.inverse_cholesky()?);
+            let growth = lattice.reduce(&inverse_cholesky(&shifted)?);
             let rank = growth.iter().rposition(|growth| *growth < 10.0).map_or(0, |i| i + 1);
             if shift == SHIFTS[0] || rank == 0 || previous.replace(rank) == Some(rank) && rank == n
             {
@@ -118,11 +118,10 @@ impl Program<'_> {
             let face = Face {
                 parts: vec![part.restricted(lattice, rank)?, one.restricted(&Lattice::new(1), 1)?],
             };
-            let vectors = lattice.basis.view().part(0..n, 0..rank);
-            let whitening = vectors.t().times(vectors).inverse_cholesky()?;
-            let coordinates = whitening.t().times(whitening.view()).view().times(vectors.t());
-            let grams =
-                [coordinates.times(&gram).view().times(coordinates.t()), Matrix::diagonal(&[1.0])];
+            let vectors = lattice.basis.subcols(0, rank);
+            let whitening = inverse_cholesky(&(vectors.transpose() * vectors))?;
+            let coordinates = whitening.transpose() * &whitening * vectors.transpose();
+            let grams = [&coordinates * &gram * coordinates.transpose(), Matrix::identity(1, 1)];
             let rounded = self
                 .equations(&face, budget)
                 .and_then(|equations| self.round(&face, &equations, &grams, budget));

@@ -12,7 +12,8 @@ use crate::algebra::linear::{Echelon, Residue, Sparse};
 use crate::algebra::monomial::Monomial;
 use crate::budget::Budget;
 use crate::numeric::lattice::Lattice;
-use crate::numeric::matrix::{Matrix, position, triangle};
+use crate::numeric::matrix::Matrix;
+use crate::numeric::packing::{position, triangle};
 use crate::system::Symmetry;
 
 /// Heights that grow as these powers of the gap's inverse are not in the limit's range. The
@@ -71,8 +72,9 @@ impl Part {
 
     /// The part spanned by the first `count` vectors of a lattice.
     pub fn restricted(&self, lattice: &Lattice, count: usize) -> Option<Self> {
-        let vectors =
-            (0..count).map(|j| self.combination(lattice.basis.column(j))).collect::<Option<_>>()?;
+        let vectors = (0..count)
+            .map(|j| self.combination(lattice.basis.col_as_slice(j)))
+            .collect::<Option<_>>()?;
         let sizes = lattice.squared_lengths[..count].iter().map(|length| length.recip()).collect();
         Some(Self { block: self.block, vectors, sizes })
     }
@@ -298,7 +300,7 @@ impl Program<'_> {
         let mut rng = fastrand::Rng::with_seed(0);
         let mixed =
             |i, j| if j < pivots.len() { f64::from(i == j) } else { f64::from(rng.i8(..)) / 512.0 };
-        Matrix::from_fn(pivots.len(), count, mixed).times(&matrix)
+        Matrix::from_fn(pivots.len(), count, mixed) * matrix
     }
 }
 

@@ -5,7 +5,8 @@ use super::table::Program;
 use crate::budget::Budget;
 use crate::numeric::interior::{Path, Progress};
 use crate::numeric::lattice::Lattice;
-use crate::numeric::matrix::{Matrix, position};
+use crate::numeric::matrix::Matrix;
+use crate::numeric::packing::position;
 use crate::system::Identity;
 
 /// The most entries in the matrix of equations, which the solver holds a few copies of, and in that

@@ -9,8 +9,8 @@ use super::table::Program;
 use crate::algebra::monomial::Monomial;
 use crate::algebra::poly::Poly;
 use crate::budget::Budget;
-use crate::numeric::eigen;
-use crate::numeric::matrix::{Matrix, position, triangle};
+use crate::numeric::matrix::{self, Matrix};
+use crate::numeric::packing::{position, triangle};
 use crate::system::Identity;
 
 /// The bits kept in an entry, at first and at most. Fewer make a shorter certificate.
@@ -42,7 +42,7 @@ fn power_of_two(near: f64) -> f64 {
 
 impl Rounded {
     fn new(gram: &Matrix, bits: f64) -> Option<Self> {
-        let n = gram.rows;
+        let n = gram.nrows();
         if n <= SMALL_ORDER {
             let rounded = |(i, j): (usize, usize)| {
                 let step = power_of_two((gram[(i, i)] * gram[(j, j)]).sqrt()) / bits.exp2();
@@ -55,13 +55,13 @@ impl Rounded {
         }
         let units: Vec<_> = (0..n).map(|i| power_of_two(gram[(i, i)].sqrt())).collect();
         let mut scaled = Matrix::from_fn(n, n, |i, j| gram[(i, j)] / units[i] / units[j]);
-        let margin = power_of_two(eigen::extremes(scaled.clone()).0 / 2.0);
+        let margin = power_of_two(matrix::extremes(&scaled)?.0 / 2.0);
         (0..n).for_each(|i| scaled[(i, i)] -= margin);
-        let factor = scaled.cholesky()?;
+        let factor = matrix::cholesky(&scaled)?;
         let column = |k: usize| {
-            let largest = factor.column(k).iter().fold(0.0, |most, x| x.abs().max(most));
+            let largest = factor.col(k).iter().fold(0.0, |most, x| x.abs().max(most));
             let step = power_of_two(margin / largest) / bits.exp2();
-            (step, factor.column(k).iter().map(|x| (x / step).round()).collect::<Vec<_>>())
+            (step, factor.col(k).iter().map(|x| (x / step).round()).collect::<Vec<_>>())
         };
         let columns: Vec<_> = (0..n).map(column).collect();
         let finest = columns.iter().map(|(step, _)| *step).reduce(f64::min)?;
@@ -86,14 +86,14 @@ impl Rounded {
 
     /// By what factor `exact` is too far from these entries. Below 1, it is likely to be definite.
     fn excess(&self, exact: &[Rational], gram: &Matrix) -> f64 {
-        let n = gram.rows;
+        let n = gram.nrows();
         let Some(Factored { units, entries, .. }) = &self.factored else {
             let floats = Matrix::from_fn(n, n, |i, j| exact[position(i, j)].to_f64());
             let error = |(i, j): (usize, usize)| {
                 (floats[(i, j)] - gram[(i, j)]).abs() / (gram[(i, i)] * gram[(j, j)]).sqrt()
             };
             let worst = triangle(n).map(error).fold(1.0, f64::max);
-            return if floats.cholesky().is_some() { 0.0 } else { worst };
+            return if matrix::cholesky(&floats).is_some() { 0.0 } else { worst };
         };
         let change = |from: &[Rational], to: &[Rational], i: usize, j: usize| {
             Rational::from(&to[position(i, j)] - &from[position(i, j)]).to_f64()
@@ -157,10 +157,10 @@ impl Program<'_> {
         let Equations { columns, echelon, bound } = equations;
         let exact: Vec<_> = bound.iter().map(|&k| self.exact(&columns[k])).collect();
         // The last block is a witness for the multiplier.
-        let unit = grams.last()?.data[0];
+        let unit = grams.last()?[(0, 0)];
         let grams: Vec<_> = grams
             .iter()
-            .map(|gram| Matrix::from_fn(gram.rows, gram.rows, |i, j| gram[(i, j)] / unit))
+            .map(|gram| Matrix::from_fn(gram.nrows(), gram.ncols(), |i, j| gram[(i, j)] / unit))
             .collect();
         let mut bits = FIRST_BITS;
         while bits <= MOST_BITS {

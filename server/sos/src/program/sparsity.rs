@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::algebra::monomial::{Monomial, VARIABLES, members};
 use crate::algebra::poly::Poly;
-use crate::numeric::matrix::triangle;
+use crate::numeric::packing::triangle;
 
 const LARGEST_BASIS: usize = 1000;
 

@@ -11,7 +11,7 @@ use crate::algebra::monomial::Monomial;
 use crate::algebra::poly::Poly;
 use crate::algebra::symmetry::renamed;
 use crate::budget::Budget;
-use crate::numeric::matrix::position;
+use crate::numeric::packing::position;
 use crate::system::{Identity, Term};
 
 /// Weights, each with the root of its square.

@@ -11,7 +11,7 @@ use crate::algebra::linear::{Residue, Sparse};
 use crate::algebra::monomial::Monomial;
 use crate::algebra::poly::Poly;
 use crate::budget::Budget;
-use crate::numeric::matrix::{position, triangle};
+use crate::numeric::packing::{position, triangle};
 use crate::system::Symmetry;
 
 /// What one entry of a Gram matrix adds to each equation.

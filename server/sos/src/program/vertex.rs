@@ -10,7 +10,8 @@ use super::table::Program;
 use crate::algebra::monomial::Monomial;
 use crate::budget::Budget;
 use crate::numeric::lattice::Lattice;
-use crate::numeric::matrix::{Matrix, dot, scale, triangle};
+use crate::numeric::matrix::{Matrix, diagonal, inverse_cholesky, row_products};
+use crate::numeric::packing::triangle;
 use crate::numeric::simplex::Tableau;
 use crate::system::Identity;
 
@@ -86,7 +87,7 @@ impl Program<'_> {
         let mut blocks = BTreeMap::<usize, (Vec<Vector>, Vec<Vector>)>::new();
         for (part, gram) in face.parts.iter().zip(grams) {
             let (all, sparse) = blocks.entry(part.block).or_default();
-            let heavy = reduced(part, &gram.clone().inverse_cholesky()?)?;
+            let heavy = reduced(part, &inverse_cholesky(gram)?)?;
             all.extend(sums_and_differences(&heavy));
             all.extend(heavy);
             let mut embedding =
@@ -155,11 +156,11 @@ impl Program<'_> {
             face.parts
                 .iter()
                 .zip(grams)
-                .filter_map(|(part, gram)| Some((part, self.need(part)?, gram.data[0])))
+                .filter_map(|(part, gram)| Some((part, self.need(part)?, gram[(0, 0)])))
         };
         let mut needs: Vec<_> = witnesses().map(|(_, need, _)| need).collect();
         needs.dedup();
-        let (m, n) = (matrix.rows, matrix.columns);
+        let (m, n) = matrix.shape();
         let mut program = Matrix::from_fn(m + needs.len(), n + needs.len(), |i, j| {
             if i < m && j < n { matrix[(i, j)] } else { 0.0 }
         });
@@ -177,7 +178,7 @@ impl Program<'_> {
 
         let lengths: Vec<_> =
             candidates.iter().map(|c| c.length).chain(needs[1..].iter().map(|_| 0.0)).collect();
-        let mut vertex = shortest_vertex(program, &lengths, budget)?;
+        let mut vertex = shortest_vertex(&program, &lengths, budget)?;
         vertex.retain(|(j, _)| *j < n);
         vertex.sort_by_key(|(j, _)| *j);
         let part = |&(j, _): &(usize, f64)| Part {
@@ -188,25 +189,21 @@ impl Program<'_> {
         let face = Some(Face { parts: vertex.iter().map(part).collect() })
             .filter(|face| self.has_witnesses(face))?;
         let weights: Vec<_> =
-            vertex.iter().map(|&(j, value)| Matrix::diagonal(&[value * units[j]])).collect();
+            vertex.iter().map(|&(j, value)| diagonal(&[value * units[j]])).collect();
         self.round(&face, &self.equations(&face, budget)?, &weights, budget)
     }
 }
 
 /// The same equations with orthonormal rows and columns of like length, and each column's factor.
 fn balanced(mut matrix: Matrix) -> Option<(Matrix, Vec<f64>)> {
-    let mut units = vec![1.0; matrix.columns];
+    let mut units = vec![1.0; matrix.ncols()];
     for round in 0..3 {
         if round > 0 {
-            let mut products = matrix.row_products();
-            (0..matrix.rows).for_each(|i| products[(i, i)] *= 1.0 + 1e-12);
-            matrix = products.inverse_cholesky()?.times(&matrix);
+            matrix = inverse_cholesky(&row_products(&matrix))? * matrix;
         }
-        for (j, unit) in units.iter_mut().enumerate() {
-            let factor = Some(dot(matrix.column(j), matrix.column(j)).sqrt().recip())
-                .filter(|f| f.is_finite())
-                .unwrap_or(1.0);
-            scale(matrix.column_mut(j), factor);
+        for (mut column, unit) in matrix.col_iter_mut().zip(&mut units) {
+            let factor = Some(column.norm_l2().recip()).filter(|f| f.is_finite()).unwrap_or(1.0);
+            column *= factor;
             *unit *= factor;
         }
     }
@@ -215,8 +212,12 @@ fn balanced(mut matrix: Matrix) -> Option<(Matrix, Vec<f64>)> {
 
 /// Looks for the vertex whose columns are shortest in all, by minimising weighted sums that favour
 /// all but one of the columns of the best so far.
-fn shortest_vertex(program: Matrix, lengths: &[f64], budget: &Budget) -> Option<Vec<(usize, f64)>> {
-    let (m, size) = (program.rows, program.data.len());
+fn shortest_vertex(
+    program: &Matrix,
+    lengths: &[f64],
+    budget: &Budget,
+) -> Option<Vec<(usize, f64)>> {
+    let (m, size) = (program.nrows(), program.nrows() * program.ncols());
     let mut tableau = Tableau::feasible(program, 10 * m + 20, budget)?;
     let total = |vertex: &[(usize, f64)]| vertex.iter().map(|(j, _)| lengths[*j]).sum::<f64>();
     let (mut best, mut rng) = (tableau.vertex(), fastrand::Rng::with_seed(0));

@@ -1,11 +1,14 @@
 //! Looks for low values of a goal where the hypotheses hold: small numbers first, then an
 //! evolution strategy that learns the shape of the valley that it is in, (1+1)-CMA-ES.
 
+use faer::linalg::matmul::matmul;
+use faer::{Accum, MatRef, Par};
+
 use super::tape::Tape;
 use crate::algebra::monomial::members;
 use crate::budget::Budget;
 use crate::certificate::{Claim, Relation};
-use crate::numeric::matrix::{Matrix, add_multiple, dot, scale};
+use crate::numeric::matrix::{self, Column};
 use crate::problem::Statement;
 
 const SMALL: [f64; 12] = [0.0, 1.0, 1.0, 2.0, 3.0, -1.0, 0.5, -2.0, -3.0, 4.0, 10.0, -0.5];
@@ -115,29 +118,22 @@ impl Landscape {
                 break;
             }
             self.allowance -= ((moving.len() + 1) * self.equations.length() + 100) as f64;
-            let mut slopes = Matrix::zeros(values.len(), moving.len());
+            let mut slopes = Vec::with_capacity(values.len() * moving.len());
             let units: Vec<_> = moving.iter().map(|&v| point[v].abs() + 1e-9).collect();
             for (j, &v) in moving.iter().enumerate() {
                 let before = point[v];
                 point[v] += 1e-7 * units[j].max(1e-3);
-                for (i, sized) in self.equations.run(point).enumerate() {
-                    slopes[(i, j)] =
-                        (sized.value - values[i].value) / (point[v] - before) * units[j];
-                }
+                let pairs = self.equations.run(point).zip(&values);
+                slopes
+                    .extend(pairs.map(|(new, old)| {
+                        (new.value - old.value) / (point[v] - before) * units[j]
+                    }));
                 point[v] = before;
             }
-            let mut products = slopes.row_products();
-            (0..values.len())
-                .for_each(|i| products[(i, i)] = products[(i, i)] * (1.0 + 1e-12) + 1e-200);
-            let whitening = products.inverse_cholesky()?;
-            let errors: Vec<_> = values.iter().map(|sized| sized.value).collect();
-            let step =
-                slopes.apply_transposed(&whitening.apply_transposed(&whitening.apply(&errors)));
-            moving
-                .iter()
-                .zip(step)
-                .zip(units)
-                .for_each(|((&v, step), unit)| point[v] -= step * unit);
+            let slopes = MatRef::from_column_major_slice(&slopes, values.len(), moving.len());
+            let errors = values.iter().map(|sized| sized.value).collect();
+            let step = matrix::shortest_solution(slopes, errors, 1e-200)?;
+            moving.iter().enumerate().for_each(|(j, &v)| point[v] -= step[j] * units[j]);
         }
         Some(())
     }
@@ -206,7 +202,8 @@ impl Landscape {
             .iter()
             .map(|&v| point[v].abs() + if self.integers >> v & 1 == 1 { 2.0 } else { 0.2 })
             .collect();
-        let (mut shape, mut length) = (Matrix::diagonal(&units), 0.4);
+        let (mut shape, mut length) = (matrix::diagonal(&units), 0.4);
+        let (mut draw, mut direction) = (Column::zeros(n), Column::zeros(n));
         let learning = 2.0 / (n * n + 6) as f64;
         let overdraft = self.allowance.max(0.0) * -0.5;
         for turn in 0..100 * n + 20 * n * n {
@@ -215,8 +212,9 @@ impl Landscape {
                 break;
             }
             self.allowance -= (n * (n / 4 + 4)) as f64;
-            let draw: Vec<_> = (0..n).map(|_| self.normal()).collect();
-            let (direction, mut next) = (shape.apply(&draw), point.clone());
+            draw.iter_mut().for_each(|x| *x = self.normal());
+            matmul(&mut direction, Accum::Replace, &shape, &draw, 1.0, Par::Seq);
+            let mut next = point.clone();
             // A move along one axis can follow a boundary that a move along all would cross.
             let axis = (turn % 4 == 3).then(|| self.rng.usize(..n));
             match axis {
@@ -227,7 +225,7 @@ impl Landscape {
                 None => self
                     .variables
                     .iter()
-                    .zip(&direction)
+                    .zip(direction.iter())
                     .for_each(|(&v, step)| next[v] += length * step),
             }
             let tried = self.snap(&mut next);
@@ -240,13 +238,12 @@ impl Landscape {
             }
             length *= if is_better { 1.35 } else { 0.93 };
             if is_better {
-                let squared = dot(&draw, &draw);
+                let squared = draw.squared_norm_l2();
                 let stretch = ((1.0 - learning + learning * squared).sqrt()
                     - (1.0 - learning).sqrt())
                     / squared;
-                scale(&mut shape.data, (1.0 - learning).sqrt());
-                (0..n)
-                    .for_each(|j| add_multiple(shape.column_mut(j), stretch * draw[j], &direction));
+                shape *= (1.0 - learning).sqrt();
+                matmul(&mut shape, Accum::Add, &direction, draw.transpose(), stretch, Par::Seq);
             }
         }
         score

@@ -4,7 +4,7 @@ use super::frame::is_nonnegative;
 use crate::algebra::monomial::{Monomial, members};
 use crate::algebra::poly::Poly;
 use crate::budget::Budget;
-use crate::numeric::matrix::triangle;
+use crate::numeric::packing::triangle;
 use crate::program::ldl;
 use crate::system::{Identity, System, Term};
 

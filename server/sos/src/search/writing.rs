@@ -15,7 +15,7 @@ use crate::budget::Budget;
 use crate::certificate::expr::Expr;
 use crate::certificate::sign::Sign;
 use crate::certificate::value::Value;
-use crate::numeric::matrix::triangle;
+use crate::numeric::packing::triangle;
 use crate::system::{Identity, Term};
 
 /// Collecting takes quadratic time, and does not make a longer sum fit to read.

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::algebra::monomial::Monomial;
 use crate::algebra::poly::Poly;
 use crate::budget::Budget;
-use crate::numeric::eigen;
-use crate::numeric::matrix::{Matrix, triangle};
+use crate::numeric::matrix::{Matrix, extremes};
+use crate::numeric::packing::triangle;
 use crate::program::{self, Squares};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,7 +47,7 @@ impl Gram<'_> {
             }
             Method::Lmi => {
                 let real = self.symmetric(|rng, bound| (2.0 * rng.f64() - 1.0) * f64::from(bound));
-                let least = eigen::extremes(real.clone()).0;
+                let least = least_eigenvalue(&real);
                 let rounded = |i, j| (real[(i, j)] - if i == j { least } else { 0.0 }).round();
                 self.shifted(&Matrix::from_fn(size, size, rounded))
             }
@@ -95,7 +95,7 @@ impl Gram<'_> {
             )
         };
         // An eigenvalue next to an integer may be on either side of it, so exact arithmetic decides.
-        let floor = (eigen::extremes(matrix.clone()).0 + 1e-6).floor() as i64;
+        let floor = (least_eigenvalue(matrix) + 1e-6).floor() as i64;
         let squares = (0..).find_map(|less| exact(floor - less)).into_iter().flatten();
         squares.map(|(weight, root)| (weight * root.content().square(), root.primitive())).collect()
     }
@@ -131,6 +131,10 @@ impl Gram<'_> {
         }
         squares
     }
+}
+
+fn least_eigenvalue(matrix: &Matrix) -> f64 {
+    extremes(matrix).map_or(0.0, |(least, _)| least)
 }
 
 fn signed(rng: &mut Rng, bound: i32) -> i32 {
