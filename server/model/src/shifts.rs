@@ -1,4 +1,4 @@
-//! The shifts that steering adds to the residual stream.
+//! The shifts that steering adds to the residual stream, and the lengths and angles of such vectors.
 
 /// What to add after which blocks. The default adds nothing.
 #[derive(Clone, Debug, Default)]
