@@ -1,12 +1,13 @@
-//! Certificates as Lean text.
+//! Expressions and claims as Lean text.
+//!
+//! Lean reads the longest token that any import has declared, such as `|*`, `I^` or `_*`. So an
+//! operator touches only numerals, brackets and names in lower case, and is spaced otherwise.
 
 use std::fmt::{self, Display, Formatter};
+use std::sync::Arc;
 
-use super::abbreviate::abbreviated;
+use super::claim::{Claim, Relation};
 use super::expr::Expr;
-use super::{Claim, Relation, Step};
-
-const WIDTH: usize = 100;
 
 /// How tightly an expression binds.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -17,7 +18,39 @@ enum Level {
     Atom,
 }
 
+/// Whether no token takes in both this character and a symbol before it.
+fn starts_apart(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '(' | '‹')
+}
+
+/// Whether no token takes in both this character and a bracket after it.
+fn ends_apart(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, ')' | '\'')
+}
+
+/// Whether an operator may touch this text of an atom or a fact, on either side.
+fn is_plain(text: &str) -> bool {
+    let is_name = text.starts_with(|c: char| c.is_ascii_lowercase())
+        && text.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '\'' | '.'));
+    is_name || text.starts_with(['(', '‹']) && text.ends_with([')', '›'])
+}
+
 impl Expr {
+    /// The operator, without its spaces unless an operand needs them. A product is spaced throughout
+    /// or not at all, so that it reads as it binds.
+    fn operator(&self, spaced: &'static str) -> &'static str {
+        if self.is_tight() { spaced.trim() } else { spaced }
+    }
+
+    fn is_tight(&self) -> bool {
+        match self {
+            Self::Atom(_, text) | Self::Fact(text) => is_plain(text),
+            Self::Hole(_) => false,
+            Self::Sum(_) => true,
+            _ => self.children().iter().all(Self::is_tight),
+        }
+    }
+
     /// The length of the text.
     pub(crate) fn length(&self) -> usize {
         self.to_string().len()
@@ -49,6 +82,11 @@ impl Expr {
         }
     }
 
+    /// Whether it needs no brackets as an argument.
+    pub(super) fn is_atomic(&self) -> bool {
+        self.level() == Level::Atom
+    }
+
     fn write(&self, f: &mut Formatter, least: Level) -> fmt::Result {
         if self.level() < least { write!(f, "({self})") } else { self.fmt(f) }
     }
@@ -58,8 +96,9 @@ impl Display for Expr {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
             _ if self.has_minus() => {
-                f.write_str("-")?;
-                self.without_minus().write(f, Level::Product)
+                let size = self.without_minus();
+                let text = fmt::from_fn(|f| size.write(f, Level::Product)).to_string();
+                write!(f, "-{}{text}", if text.starts_with(starts_apart) { "" } else { " " })
             }
             Self::Number(n) => write!(f, "{n}"),
             Self::Atom(_, text) | Self::Fact(text) => f.write_str(text),
@@ -74,20 +113,21 @@ impl Display for Expr {
                 })
             }
             Self::Product(factors) => {
+                let times = self.operator(" * ");
                 factors[0].write(f, Level::Product)?;
                 factors[1..].iter().try_for_each(|factor| {
-                    f.write_str("*")?;
+                    f.write_str(times)?;
                     factor.write(f, Level::Power)
                 })
             }
             Self::Quotient(parts) => {
                 parts[0].write(f, Level::Product)?;
-                f.write_str("/")?;
+                f.write_str(self.operator(" / "))?;
                 parts[1].write(f, Level::Power)
             }
             Self::Power(base, exponent) => {
                 base.write(f, Level::Atom)?;
-                write!(f, "^{exponent}")
+                write!(f, "{}{exponent}", self.operator(" ^ "))
             }
         }
     }
@@ -105,94 +145,78 @@ impl Display for Claim {
     }
 }
 
-/// Lines of text, each with its depth of indentation.
-type Lines = Vec<(usize, String)>;
-
-/// `inner` after `opening`: on its line if it is a single line, and otherwise below it.
-fn nest(opening: String, mut inner: Lines) -> Lines {
-    if let [(_, only)] = &inner[..] {
-        return vec![(0, format!("{opening} {only}"))];
-    }
-    inner.iter_mut().for_each(|(depth, _)| *depth += 1);
-    inner.insert(0, (0, opening));
-    inner
-}
-
-fn close(mut lines: Lines, closing: &str) -> Lines {
-    lines.last_mut().expect("a step has a line").1.push_str(closing);
-    lines
-}
-
-fn enclose(mut lines: Lines, opening: char, closing: &str) -> Lines {
-    lines[0].1.insert(0, opening);
-    lines[1..].iter_mut().for_each(|(depth, _)| *depth += 1);
-    close(lines, closing)
-}
-
-fn lines(step: &Step) -> Lines {
-    match step {
-        Step::Sum(sum) => vec![(0, sum.to_string())],
-        Step::Absurd(sum) if sum.level() == Level::Atom => vec![(0, format!("absurd {sum}"))],
-        Step::Absurd(sum) => vec![(0, format!("absurd ({sum})"))],
-        Step::Each(steps) => {
-            let ending = |i| if i + 1 < steps.len() { "," } else { "" };
-            let parts =
-                steps.iter().enumerate().flat_map(|(i, step)| close(lines(step), ending(i)));
-            enclose(parts.collect(), '⟨', "⟩")
-        }
-        Step::Have { name, claim, proof, rest } => {
-            let proof = match **proof {
-                Step::Have { .. } | Step::If { .. } => enclose(lines(proof), '(', ");"),
-                _ => close(lines(proof), ";"),
-            };
-            [nest(format!("have {name} : {claim} :="), proof), lines(rest)].concat()
-        }
-        Step::If { name, claim, then, otherwise } => {
-            let then = nest(format!("if {name} : {claim} then"), lines(then));
-            [then, nest("else".into(), lines(otherwise))].concat()
-        }
+impl Claim {
+    /// The name by which a certificate cites this claim as a fact: its statement, in `‹…›`.
+    pub(crate) fn citation(&self) -> Arc<str> {
+        let text = self.to_string();
+        let is_apart =
+            text.starts_with(|c| starts_apart(c) || c == '-') && text.ends_with(ends_apart);
+        if is_apart { format!("‹{text}›") } else { format!("‹ {text} ›") }.into()
     }
 }
 
-/// Fills lines, breaking after a `+`, a `-` or a comma where the brackets are shallowest.
-pub fn wrap(mut text: &str, first: usize, later: usize) -> Vec<&str> {
-    let mut pieces = Vec::new();
-    let mut room = WIDTH.saturating_sub(first).max(WIDTH / 3);
-    while text.chars().nth(room).is_some() {
-        let (mut depth, mut best) = (0, None);
-        for (count, (at, c)) in text.char_indices().enumerate() {
-            if count > room && best.is_some() {
-                break;
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    fn atom(text: &str) -> Expr {
+        Expr::Atom(0, text.into())
+    }
+
+    #[test]
+    fn operators_are_spaced_only_where_tokens_could_fuse() {
+        let [x, bars, root, capital, applied] = ["x₁", "|x|", "√x", "I", "(f x)"].map(atom);
+        let (h, two) = (Expr::Fact("h.1".into()), Expr::number(2));
+        let cited = Expr::Fact(Claim::about(bars.clone(), Relation::AtMost).citation());
+        for (expr, text) in [
+            (two.times(&x.pow(2)).times(&h).over(&applied), "2*x₁^2*h.1/(f x)"),
+            (bars.times(&h), "|x| * h.1"),
+            (two.times(&x.pow(2)).times(&bars.pow(3)), "2 * x₁^2 * |x| ^ 3"),
+            (bars.over(&root).negated(), "- |x| / √x"),
+            (x.over(&bars.negated()), "x₁ / (- |x|)"),
+            (capital.pow(2).negated(), "-I ^ 2"),
+            (two.times(&bars.minus(&root).pow(2)), "2*(|x| - √x)^2"),
+            (Expr::Hole(x.clone().into()).times(&h), "_ * h.1"),
+            (two.times(&cited.pow(2)), "2*‹ 0 ≤ |x| ›^2"),
+        ] {
+            assert_eq!(expr.to_string(), text);
+        }
+    }
+
+    fn random(rng: &mut Rng, depth: usize) -> Expr {
+        let mut part = || random(rng, depth - 1);
+        let (a, b) = if depth == 0 {
+            let texts = ["x", "|x|", "√x", "√|x|", "√a[0]", "(f x)"];
+            (atom(texts[rng.usize(..texts.len())]), Expr::number((rng.i8(-2..3), rng.u8(1..3))))
+        } else {
+            (part(), part())
+        };
+        match rng.u8(..8) {
+            0 => a,
+            1 => a.negated(),
+            2 => a.pow(2),
+            3 => a.minus(&b),
+            4 => a.over(&b),
+            5 => b.over(&a),
+            6 => a.times(&b),
+            _ => Expr::Fact(Claim { lhs: a, relation: Relation::Less, rhs: b }.citation()),
+        }
+    }
+
+    #[test]
+    fn no_operator_touches_another_symbol() {
+        let mut rng = Rng::with_seed(0);
+        for round in 0..2000 {
+            let text = random(&mut rng, round % 4).to_string();
+            for (a, b) in text.chars().zip(text.chars().skip(1)) {
+                let is_operator = |c| "*/^-".contains(c);
+                let is_symbol = |c| is_operator(c) || "|√]".contains(c);
+                let fuses = (is_operator(a) || a == '‹' && b != '-') && is_symbol(b)
+                    || is_symbol(a) && (is_operator(b) || b == '›');
+                assert!(!fuses, "{text}");
             }
-            depth += i32::from(matches!(c, '(' | '‹')) - i32::from(matches!(c, ')' | '›'));
-            if c == ' ' && [" +", " -", ","].iter().any(|end| text[..at].ends_with(end)) {
-                let rank = if count < room / 2 { i32::MAX } else { depth };
-                best = best.filter(|&(least, _)| least < rank).or(Some((rank, at)));
-            }
-        }
-        let Some((_, at)) = best else { break };
-        pieces.push(&text[..at]);
-        text = &text[at + 1..];
-        room = WIDTH.saturating_sub(later).max(WIDTH / 3);
-    }
-    pieces.push(text);
-    pieces
-}
-
-pub fn tactic(root: &Step, column: usize) -> String {
-    let mut text = String::new();
-    let (named, root) = abbreviated(root);
-    let named = named.iter().map(|(name, meaning)| (0, format!("let {name} := {meaning};")));
-    for (depth, line) in nest("llm_ineq".into(), named.chain(lines(&root)).collect()) {
-        let first = column + 2 * depth;
-        let later = first + if depth == 0 { 2 } else { 4 };
-        for (i, piece) in wrap(&line, first, later).into_iter().enumerate() {
-            if !text.is_empty() {
-                text.push('\n');
-                text.push_str(&" ".repeat(if i == 0 { first } else { later }));
-            }
-            text.push_str(piece);
         }
     }
-    text
 }

@@ -1,16 +1,21 @@
 //! Looks for low values of a goal where the hypotheses hold: small numbers first, then an
 //! evolution strategy that learns the shape of the valley that it is in, (1+1)-CMA-ES.
 
+use faer::linalg::matmul::matmul;
+use faer::{Accum, MatRef, Par};
+
 use super::tape::Tape;
-use crate::Budget;
 use crate::algebra::monomial::members;
+use crate::budget::Budget;
 use crate::certificate::{Claim, Relation};
-use crate::numeric::matrix::{Matrix, add_multiple, dot, scale};
-use crate::problem::{Carrier, Statement};
+use crate::numeric::matrix::{self, Column};
+use crate::problem::Statement;
 
 const SMALL: [f64; 12] = [0.0, 1.0, 1.0, 2.0, 3.0, -1.0, 0.5, -2.0, -3.0, 4.0, 10.0, -0.5];
 /// A relative error that rounding can explain.
 pub const NOISE: f64 = 1e-13;
+/// A relative value below this is no rounding error.
+pub const CLEARLY_NEGATIVE: f64 = -1e-7;
 
 /// A point where the hypotheses hold, with the least relative value of a goal.
 pub struct Low {
@@ -34,9 +39,10 @@ pub struct Landscape {
     relations: Vec<Relation>,
     hypotheses: usize,
     equations: Tape,
-    pub variables: Vec<usize>,
+    variables: Vec<usize>,
     atoms: usize,
-    pub integral: bool,
+    /// The set of atoms that keep to whole values.
+    pub integers: u64,
     /// Whether this descent lowers the goal's own value, rather than its relative one.
     absolute: bool,
     pub always_absolute: bool,
@@ -48,9 +54,12 @@ pub struct Landscape {
 
 impl Landscape {
     pub fn new(statement: &Statement, hypotheses: &[Claim], goals: &[Claim]) -> Self {
-        let differences: Vec<_> = hypotheses.iter().chain(goals).map(Claim::difference).collect();
-        let relations: Vec<_> =
-            hypotheses.iter().chain(goals).map(|claim| claim.relation).collect();
+        let halves = |goal: &Claim| {
+            if goal.relation == Relation::Equal { goal.halves().into() } else { vec![goal.clone()] }
+        };
+        let all = hypotheses.iter().cloned().chain(goals.iter().flat_map(halves));
+        let (differences, relations): (Vec<_>, Vec<_>) =
+            all.map(|claim| (claim.difference(), claim.relation)).unzip();
         let equations = differences.iter().zip(&relations).filter(|(_, r)| **r == Relation::Equal);
         let claims = Tape::new(statement, differences.iter());
         Self {
@@ -60,13 +69,18 @@ impl Landscape {
             relations,
             hypotheses: hypotheses.len(),
             atoms: statement.atoms.len(),
-            integral: statement.carrier != Carrier::Field,
+            integers: statement.integers,
             absolute: false,
             always_absolute: false,
             rng: fastrand::Rng::with_seed(0),
             starts: 0,
             allowance: 0.0,
         }
+    }
+
+    /// Whether some variable may be a fraction.
+    pub fn has_fractions(&self) -> bool {
+        self.claims.inputs & !self.integers != 0
     }
 
     pub fn score(&mut self, point: &[f64]) -> Score {
@@ -94,48 +108,44 @@ impl Landscape {
         score
     }
 
-    /// Moves the point onto the equations by Newton's method, with steps of least length.
-    fn project(&mut self, point: &mut [f64]) -> Option<()> {
-        let moving: Vec<_> = members(self.equations.inputs).collect();
+    /// Moves the point onto the equations by Newton's method, with steps of least length in this
+    /// set of variables.
+    fn project(&mut self, point: &mut [f64], set: u64) -> Option<()> {
+        let moving: Vec<_> = members(Some(set).filter(|set| *set != 0)?).collect();
         for _ in 0..12 {
             let values: Vec<_> = self.equations.run(point).collect();
             if values.iter().all(|sized| sized.relative().abs() < NOISE / 10.0) {
                 break;
             }
             self.allowance -= ((moving.len() + 1) * self.equations.length() + 100) as f64;
-            let mut slopes = Matrix::zeros(values.len(), moving.len());
+            let mut slopes = Vec::with_capacity(values.len() * moving.len());
             let units: Vec<_> = moving.iter().map(|&v| point[v].abs() + 1e-9).collect();
             for (j, &v) in moving.iter().enumerate() {
                 let before = point[v];
                 point[v] += 1e-7 * units[j].max(1e-3);
-                for (i, sized) in self.equations.run(point).enumerate() {
-                    slopes[(i, j)] =
-                        (sized.value - values[i].value) / (point[v] - before) * units[j];
-                }
+                let pairs = self.equations.run(point).zip(&values);
+                slopes
+                    .extend(pairs.map(|(new, old)| {
+                        (new.value - old.value) / (point[v] - before) * units[j]
+                    }));
                 point[v] = before;
             }
-            let mut products = slopes.row_products();
-            (0..values.len())
-                .for_each(|i| products[(i, i)] = products[(i, i)] * (1.0 + 1e-12) + 1e-200);
-            let whitening = products.inverse_cholesky()?;
-            let errors: Vec<_> = values.iter().map(|sized| sized.value).collect();
-            let step =
-                slopes.apply_transposed(&whitening.apply_transposed(&whitening.apply(&errors)));
-            moving
-                .iter()
-                .zip(step)
-                .zip(units)
-                .for_each(|((&v, step), unit)| point[v] -= step * unit);
+            let slopes = MatRef::from_column_major_slice(&slopes, values.len(), moving.len());
+            let errors = values.iter().map(|sized| sized.value).collect();
+            let step = matrix::shortest_solution(slopes, errors, 1e-200)?;
+            moving.iter().enumerate().for_each(|(j, &v)| point[v] -= step[j] * units[j]);
         }
         Some(())
     }
 
-    fn settle(&mut self, point: &mut [f64]) -> Score {
-        if self.equations.inputs != 0 {
-            self.project(point);
-        }
-        if self.integral {
-            point.iter_mut().for_each(|x| *x = x.round());
+    /// Moves the point onto the equations and its integers onto whole values, and scores it there.
+    fn snap(&mut self, point: &mut [f64]) -> Score {
+        let bound = self.equations.inputs;
+        self.project(point, bound);
+        members(self.integers).for_each(|v| point[v] = point[v].round());
+        if bound & self.integers != 0 {
+            // The fractions make up for that rounding.
+            self.project(point, bound & !self.integers);
         }
         self.score(point)
     }
@@ -171,7 +181,7 @@ impl Landscape {
             let mut best: Option<(Score, Vec<f64>)> = None;
             for _ in 0..count {
                 let mut point = self.sample();
-                let score = self.settle(&mut point);
+                let score = self.snap(&mut point);
                 best = best.filter(|(least, _)| *least < score).or(Some((score, point)));
             }
             let (mut score, mut point) = best?;
@@ -190,9 +200,10 @@ impl Landscape {
         let units: Vec<_> = self
             .variables
             .iter()
-            .map(|&v| point[v].abs() + if self.integral { 2.0 } else { 0.2 })
+            .map(|&v| point[v].abs() + if self.integers >> v & 1 == 1 { 2.0 } else { 0.2 })
             .collect();
-        let (mut shape, mut length) = (Matrix::diagonal(&units), 0.4);
+        let (mut shape, mut length) = (matrix::diagonal(&units), 0.4);
+        let (mut draw, mut direction) = (Column::zeros(n), Column::zeros(n));
         let learning = 2.0 / (n * n + 6) as f64;
         let overdraft = self.allowance.max(0.0) * -0.5;
         for turn in 0..100 * n + 20 * n * n {
@@ -201,8 +212,9 @@ impl Landscape {
                 break;
             }
             self.allowance -= (n * (n / 4 + 4)) as f64;
-            let draw: Vec<_> = (0..n).map(|_| self.normal()).collect();
-            let (direction, mut next) = (shape.apply(&draw), point.clone());
+            draw.iter_mut().for_each(|x| *x = self.normal());
+            matmul(&mut direction, Accum::Replace, &shape, &draw, 1.0, Par::Seq);
+            let mut next = point.clone();
             // A move along one axis can follow a boundary that a move along all would cross.
             let axis = (turn % 4 == 3).then(|| self.rng.usize(..n));
             match axis {
@@ -213,10 +225,10 @@ impl Landscape {
                 None => self
                     .variables
                     .iter()
-                    .zip(&direction)
+                    .zip(direction.iter())
                     .for_each(|(&v, step)| next[v] += length * step),
             }
-            let tried = self.settle(&mut next);
+            let tried = self.snap(&mut next);
             let is_better = tried < score && next.iter().all(|x| x.abs() < 1e7);
             if is_better {
                 (*point, score) = (next, tried);
@@ -226,13 +238,12 @@ impl Landscape {
             }
             length *= if is_better { 1.35 } else { 0.93 };
             if is_better {
-                let squared = dot(&draw, &draw);
+                let squared = draw.squared_norm_l2();
                 let stretch = ((1.0 - learning + learning * squared).sqrt()
                     - (1.0 - learning).sqrt())
                     / squared;
-                scale(&mut shape.data, (1.0 - learning).sqrt());
-                (0..n)
-                    .for_each(|j| add_multiple(shape.column_mut(j), stretch * draw[j], &direction));
+                shape *= (1.0 - learning).sqrt();
+                matmul(&mut shape, Accum::Add, &direction, draw.transpose(), stretch, Par::Seq);
             }
         }
         score

@@ -3,12 +3,12 @@
 use rug::Rational;
 
 use super::context::Context;
-use super::task::{Route, Task};
+use super::route::{Route, Subgoal};
 use super::writing::split;
 use crate::certificate::expr::Expr;
 use crate::certificate::sign::Sign;
 use crate::certificate::{Claim, Relation, Step};
-use crate::refute::Refuter;
+use crate::refute::estimate::Estimate;
 
 /// The operations spent on finding the least ratio of two factors.
 const MINIMIZING: f64 = 1e6;
@@ -75,10 +75,9 @@ pub fn by_factors<'a>(claim: Claim) -> Route<'a> {
             .cloned()
             .collect();
         let nonzero = [&own[..], &[Claim::about(f.clone(), Relation::Less)]].concat();
-        let ratio = [Claim::about(big_f.over(&f), Relation::AtMost)];
-        let least = simplest(
-            Refuter::new(context.statement, &nonzero, &ratio).least(MINIMIZING, means.budget)?,
-        )?;
+        let ratio = Claim::about(big_f.over(&f), Relation::AtMost);
+        let estimate = Estimate::new(context.statement, &nonzero, &ratio, MINIMIZING);
+        let least = simplest(estimate.least(means.budget)?)?;
         let (f, g) = (f.scaled(&least), g.scaled(&(number / least)));
 
         let at_most = |lhs: &Expr, rhs: &Expr| Claim {
@@ -92,11 +91,11 @@ pub fn by_factors<'a>(claim: Claim) -> Route<'a> {
         let [p, q] = names.clone().map(Expr::Fact);
         let sum = Expr::sum([p.times(&q), p.times(&g), f.times(&q)]);
         after.assuming(&second).scope.sign(&sum).implies(Sign::NONNEGATIVE).then_some(())?;
-        let tasks = [
-            Task::new(context.clone(), first.clone()).guessed(),
-            Task::new(after, second.clone()).guessed(),
+        let subgoals = [
+            Subgoal::new(context.clone(), first.clone()).guessed(),
+            Subgoal::new(after, second.clone()).guessed(),
         ];
-        Some(Route::all(tasks, move |[one, other]| {
+        Some(Route::all(subgoals, move |[one, other]| {
             Step::have(
                 &names[0],
                 &first,
