@@ -79,7 +79,7 @@ def test_a_missing_program_gets_a_remedy(window):
     expect(window.page.locator(".settings-editor .setting-item input")).to_have_value(
         "no-such-tiller"
     )
-    window.command("View: Close All Editors")
+    window.page.get_by_role("button", name="Close Modal Editor").click()
     window.configure({})
     expect(error).to_have_count(0)
     expect(window.status).to_have_attribute("aria-label", re.compile("is ready"))

@@ -68,10 +68,11 @@ def test_typing_gives_the_same_text_with_and_without_tiller(window):
     expect(window.status).to_have_attribute("aria-label", re.compile("is ready"))
     assert beside == alone
     assert seen
+    assert "constructor" in beside[6], "Lean's menu was not there"
 
 
 def test_suggestions_that_are_chosen_go_in(window):
-    start = "theorem t (p q : Prop) (h : p ∧ q) : q ∧ p := by\n  have g : 1 + 1 = 2 := by"
+    start = "theorem t (p : Prop) (h : p) : p := by\n  have g : 1 + 1 = 2 := by"
     window.new("Chosen.lean", start)
     window.press("Enter", "Tab")
     expect(window.ghost_text).to_have_text("rfl")

@@ -30,11 +30,14 @@ SETTINGS = OFFLINE | {
     "extensions.autoCheckUpdates": False,
     "extensions.ignoreRecommendations": True,
     "editor.minimap.enabled": False,
+    # They depend on which other files are open.
+    "editor.wordBasedSuggestions": "off",
     "files.autoSave": "afterDelay",
     "files.autoSaveDelay": 100,
     "security.workspace.trust.startupPrompt": "always",
 }
-expect.set_options(timeout=PATIENCE * 1000)
+WAIT = PATIENCE * 1000 / 3
+expect.set_options(timeout=WAIT)
 
 
 @contextmanager
@@ -50,14 +53,15 @@ def code_server(home):
         "VSCODE_CLI": "1",  # Or the PATH would be that of a login shell.
     }
     for number, folder in enumerate(BESIDE):
-        shutil.copytree(folder, home / f"code-server/extensions/beside-{number}")
-    install = ["code-server", "--install-extension", REPOSITORY / "editors/vscode/tiller.vsix"]
+        shutil.copytree(folder, home / f"extensions/beside-{number}")
+    program = ["code-server", "--extensions-dir", home / "extensions"]
+    install = [*program, "--install-extension", REPOSITORY / "editors/vscode/tiller.vsix"]
     subprocess.run(install, env=environment, check=True)
     log = home / "log"
     options = "--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check"
     with log.open("w") as output:
         process = subprocess.Popen(
-            ["code-server", *options.split()], env=environment, stdout=output, process_group=0
+            [*program, *options.split()], env=environment, stdout=output, process_group=0
         )
     try:
         yield eventually(lambda: re.search(r"http://127\S+", log.read_text()))[0], process
@@ -79,11 +83,11 @@ class Window:
 
     def pick(self, key, typed, row):
         self.page.keyboard.press(key)
-        self.page.locator(".quick-input-box input").press_sequentially(typed)
+        self.page.locator(".quick-input-box input").fill(typed)
         self.page.locator(".quick-input-list .monaco-list-row", has_text=row).first.click()
 
     def command(self, title):
-        self.pick("F1", title, title)
+        self.pick("F1", f">{title}", title)
 
     def open(self, name):
         """Puts the cursor at the end of the last line."""
@@ -94,8 +98,8 @@ class Window:
 
     def new(self, name, text):
         """Opens a new file, with the cursor at its end."""
-        self.project.write(text, name)
-        self.pick("Control+p", name, name)
+        # A search by name could miss so new a file.
+        self.pick("Control+p", str(self.project.write(text, name)), name)
         self.page.locator(f'.monaco-editor.focused[data-uri$="{name}"]').wait_for()
         self.press("Control+End")
 
@@ -135,6 +139,7 @@ def window(template, tmp_path_factory):
     files = {"Squares": SQUARES, "Total": INDUCTION, "Swap": SWAP, "Wrong": FALSE, "Hard": HOPELESS}
     for name, text in files.items():
         project.write(text, f"{name}.lean")
+    shutil.copy(REPOSITORY / "lean-lib/lean-toolchain", project.root)
     # A checkout must not be able to choose the program or the server.
     hostile = {"tiller.path": "false", "tiller.model.name": "the workspace's"}
     project.write(json.dumps(hostile), ".vscode/settings.json")
@@ -142,7 +147,7 @@ def window(template, tmp_path_factory):
     with code_server(home) as (address, process), sync_playwright() as playwright:
         program = shutil.which("chromium") or shutil.which("google-chrome")
         page = playwright.chromium.launch(executable_path=program).new_page()
-        page.set_default_timeout(PATIENCE * 1000)
+        page.set_default_timeout(WAIT)
         window = Window(page, home, project)
         window.configure({})
         page.goto(f"{address}?folder={project.root}")

@@ -56,13 +56,21 @@ def Step.start (step : Step) : Nat := step.parser.pos.byteIdx
 
 def Step.stop (step : Step) : Nat := step.start + step.parsed.size
 
-/-- A hash of the whole lines around `[start, stop]`, and of `more` lines after them. -/
+/-- A hash of the whole lines around `[start, stop]`, of `more` lines after them, and of whether the text
+ends at `stop`: a command that ran to the end may go on in a longer text. -/
 private def linesHash (text : ByteArray) (start stop more : Nat) : UInt64 := Id.run do
   let mut first := start
   while 0 < first && text[first - 1]! != 10 do first := first - 1
   let lineEnd (from' : Nat) := (text.findIdx? (· == 10) from').getD text.size
   let last := more.repeat (fun last => lineEnd (last + 1)) (lineEnd stop)
-  return mixHash (hash (start - first)) (text.extract first last).hash
+  return mixHash (hash (start - first, decide (text.size ≤ stop))) (text.extract first last).hash
+
+/-- Where the parser decides that a command has ended. A docstring might have been a constructor's. -/
+private def pastDocstring (text : ByteArray) (stop : Nat) : Nat := Id.run do
+  unless text.extract stop (stop + 3) == "/--".toUTF8 do return stop
+  let mut last := stop + 4
+  while last < text.size && !(text[last - 1]! == '-'.toUInt8 && text[last]! == '/'.toUInt8) do last := last + 1
+  return (text.findIdx? (· > ' '.toUInt8) (last + 1)).getD text.size
 
 namespace Visit
 variable (visit : Visit)
@@ -76,7 +84,7 @@ private def parse (text : ByteArray) (ambient : UInt64) (parser : Parser.ModuleP
     (before : Command.State) : BaseIO Parsed := do
   let start := parser.pos.byteIdx
   let key := mixHash ambient (linesHash text start start 1)
-  let read (parsed : Parsed) := linesHash text start (start + parsed.size) 0
+  let read (parsed : Parsed) := linesHash text start (pastDocstring text (start + parsed.size)) 0
   let known := (← visit.document.parsed.find? key).getD []
   if let some (parsed, _) := known.find? fun (parsed, lines) => read parsed == lines then
     return parsed

@@ -10,7 +10,6 @@ import {
   InlineCompletionTriggerKind,
   Range,
   workspace,
-  type InlineCompletionItem,
   type Position,
   type TextDocument,
 } from "vscode";
@@ -43,8 +42,8 @@ function listed<Item>(answer: Item[] | { items: Item[] } | null | undefined): It
 }
 
 export class Suggestions {
-  /** The first ghost text that was last offered, and whether the server now has a better one. */
-  private first: InlineCompletionItem | undefined;
+  /** VS Code shows the first ghost text that comes, and cancels the requests for the others. */
+  private isOursShown = false;
   private isRefreshing = false;
 
   readonly middleware: Middleware = {
@@ -55,27 +54,30 @@ export class Suggestions {
       const items = listed(await next(document, position, context, token));
       const replaced = items.at(0)?.range;
       const typed = replaced instanceof Range && replaced.with({ end: position });
-      return typed ? withHeading(items, document.getText(typed), typed) : undefined;
+      if (!typed) {
+        return undefined;
+      }
+      // VS Code would select the item that the ghost text shows, and not the heading.
+      await commands.executeCommand("editor.action.inlineSuggest.hide");
+      return withHeading(items, document.getText(typed), typed);
     },
 
     provideInlineCompletionItems: async (document, position, context, token, next) => {
-      const superseded = this.isRefreshing ? this.first?.insertText : undefined;
       const triggerKind = this.isRefreshing
         ? InlineCompletionTriggerKind.Automatic
         : context.triggerKind;
-      this.isRefreshing = false;
+      this.isRefreshing = this.isOursShown = false;
       if (!wantsGhostText() || (isInWord(document, position) && ghostTextHidesMenu(document))) {
         return undefined;
       }
       const answer = await next(document, position, { ...context, triggerKind }, token);
-      // VS Code goes on showing an item for as long as that is offered, wherever it ranks.
-      const items = listed(answer).filter((item, rank) => !rank || item.insertText !== superseded);
-      this.first = items.at(0);
-      return items;
+      const hasRaced = context.triggerKind === InlineCompletionTriggerKind.Automatic;
+      this.isOursShown = hasRaced && listed(answer).length > 0 && !token.isCancellationRequested;
+      return answer;
     },
   };
 
-  /** Asks again without hiding, so that another extension's ghost text stays. */
+  /** Asks again. VS Code keeps what it shows, so ours is hidden first, but never another's. */
   readonly refresh = async ({ textDocument, position }: TextDocumentPositionParams) => {
     const now = cursor();
     const isStillThere =
@@ -83,6 +85,9 @@ export class Suggestions {
       now.position.line === position.line &&
       now.position.character === position.character;
     if (isStillThere) {
+      if (this.isOursShown) {
+        await commands.executeCommand("editor.action.inlineSuggest.hide");
+      }
       this.isRefreshing = true;
       await commands.executeCommand("editor.action.inlineSuggest.trigger");
     }

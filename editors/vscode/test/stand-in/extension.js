@@ -3,10 +3,10 @@ const { CompletionItem, IndentAction, InlineCompletionItem, languages } = requir
 const TACTICS = "apply cases constructor exact induction intro omega rfl rw simp simp_all";
 const NAMES = "List List.length Nat Nat.succ";
 
-/** Tactics at the start of a line, and else names. Lean has none to offer for a new name. */
+/** Tactics at the start of a line, and else names. Lean has none to offer for a new name, nor in a comment. */
 function provideCompletionItems(document, position) {
   const before = document.lineAt(position).text.slice(0, position.character);
-  if (/\b(intro|with|have|fun|theorem)\b|\|/.test(before) && !before.includes("=>")) {
+  if (/\b(intro|with|have|fun|theorem)\b|\||--/.test(before) && !before.includes("=>")) {
     return [];
   }
   const locals = document.getText().match(/(?<=\()h\w*/g) ?? [];
