@@ -2,17 +2,31 @@
 
 Cold is with no worker running, and warm is the same request on a new goal in the same server.
 Growth is the larger job's time over the smaller's: up to 10, it is no faster than the job's own.
+With TILLER_MATHLIB_PROJECT set, it also times files that import Mathlib.
 """
 
 import argparse
+import os
 import random
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from lean_project import BINARY, Project
 from lsp_client import Buffer, Client
-from session import inequality, lemma, megabytes, proved_lines, scratch_project, seconds, server
+from mathlib import over_mathlib
+from session import (
+    complete_last,
+    inequality,
+    lemma,
+    megabytes,
+    prove_last,
+    proved_lines,
+    scratch_project,
+    seconds,
+    server,
+)
 
 # What was timed, its seconds, and the megabytes of tiller and its workers.
 Rows = Iterator[tuple[str, float, float]]
@@ -57,17 +71,6 @@ def through_cli(project: Project, chance: random.Random, scale: int) -> Rows:
     for i in range(FILES * scale):
         project.write(goals(chance, 1, "l"), f"{folder}/F{i}.lean")
     yield "CLI search, by files", *run(project, str(BINARY), "prove", folder)
-
-
-def prove_last(buffer: Buffer, command: str, goal: str) -> None:
-    buffer.edit(len(buffer.text), len(buffer.text), goal)
-    buffer.run(command, buffer.text.rindex("sorry"))
-    assert "sorry" not in buffer.text, buffer.client.messages
-
-
-def complete_last(buffer: Buffer, goal: str) -> None:
-    buffer.edit(len(buffer.text), len(buffer.text), goal)
-    assert buffer.ghost_text(len(buffer.text) - 2)
 
 
 def revisit(buffer: Buffer, goal: str) -> None:
@@ -132,6 +135,10 @@ def main() -> None:
                     f"{time:7.3f} s {memory:4.0f} MB" for time, memory in [small, large]
                 )
                 print(f"{name:52} {cells} {growths[name]:6.1f}x", flush=True)
+        if root := os.environ.get("TILLER_MATHLIB_PROJECT"):
+            print("With `import Mathlib`:")
+            for line in over_mathlib(Path(root).resolve(), chance):
+                print(f"  {line}", flush=True)
     worst = max(growths, key=growths.__getitem__)
     print(f"{growths[worst]:.1f}x the time for 10x the job, at worst ({worst})")
 

@@ -6,11 +6,10 @@ It asks at once on the empty tactic line, and again after the first letter of th
 
 import argparse
 import random
-import statistics
 import time
 
 from lsp_client import Buffer
-from session import lemma, percentile, proved_lines, scratch_project, server
+from session import lemma, proved_lines, scratch_project, server, summary
 
 # No single tactic closes these, so the answer comes only when all the quick ones have been tried.
 HARDER = [
@@ -33,10 +32,6 @@ def complete(buffer: Buffer, typed: str) -> tuple[float, list[str]]:
     buffer.edit(len(buffer.text), len(buffer.text), typed)
     items = buffer.ghost_text(len(buffer.text))
     return 1000 * (time.perf_counter() - start), [item["insertText"] for item in items]
-
-
-def summary(times: list[float]) -> str:
-    return f"{statistics.median(times):.0f} ms median, {percentile(times, 95):.0f} ms at the 95th"
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from lean_project import Project
-from lsp_client import Client
+from lsp_client import Buffer, Client
 
 # Statements as a user might have them, each with a proof. `{n}` and `{k}` are small numbers.
 LEMMAS = [
@@ -74,6 +74,17 @@ def server(**settings: object) -> Iterator[Client]:
         client.stop()
 
 
+def prove_last(buffer: Buffer, command: str, goal: str) -> None:
+    buffer.edit(len(buffer.text), len(buffer.text), goal)
+    buffer.run(command, buffer.text.rindex("sorry"))
+    assert "sorry" not in buffer.text, buffer.client.messages
+
+
+def complete_last(buffer: Buffer, goal: str) -> None:
+    buffer.edit(len(buffer.text), len(buffer.text), goal)
+    assert buffer.ghost_text(len(buffer.text) - 2)
+
+
 def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
@@ -92,3 +103,7 @@ def megabytes(pid: int) -> float:
 
 def percentile(values: list[float], percent: int) -> float:
     return statistics.quantiles(values, n=100, method="inclusive")[percent - 1]
+
+
+def summary(times: list[float]) -> str:
+    return f"{statistics.median(times):.0f} ms median, {percentile(times, 95):.0f} ms at the 95th"

@@ -1,8 +1,9 @@
 """Plays seeded edits, requests and cancels against the real server, killing workers at random.
 
-Commands overlap, and some run while the user types steadily elsewhere. Each edit by the server must replace a `sorry` and nothing else, and plain Lean must accept the
-theorem as it then stands. The user's edits keep turning true statements false and back, so that
-a proof put into a text that it was not checked against would fail.
+Commands overlap, and some run while the user types steadily elsewhere. Each edit by the server must
+replace a `sorry` and nothing else, and plain Lean must accept the theorem as it then stands. The
+user's edits keep turning true statements false and back, so that a proof put into a text that it
+was not checked against would fail.
 """
 
 import argparse
