@@ -47,6 +47,29 @@ def test_the_menu_respects_what_is_typed_and_shows_what_remains(client, folder):
     assert buffer.text == SWAP.replace("sorry", "constructor")
 
 
+@pytest.mark.parametrize(
+    ("start", "rest"),
+    [
+        ("example (p : Prop) (h : p) : p := by\n  have g : 1 = 1 := by\n    ", "rfl\n  "),
+        (
+            "inductive T\n| a\n/-- More. -/\n\nexample : True := by\n  ",
+            "trivial\nexample : T.a ≠ T.b := by\n  ",
+        ),
+    ],
+)
+def test_a_command_that_has_grown_is_read_again(client, folder, start, rest):
+    buffer = client.open(folder.write(start))
+    assert buffer.ghost_text(len(start), INVOKED)
+    buffer.edit(0, len(start), start.replace("-/\n", "-/\n| b") + rest)
+    folder.assert_accepted(accepted(buffer, buffer.ghost_text(len(buffer.text), INVOKED)[0]))
+
+
+def test_completions_over_mathlib(client, mathlib):
+    text = "import Mathlib\n\nexample (x : ℝ) : Real.arctan x < Real.pi / 2 := by\n  "
+    buffer = client.open(mathlib.write(text))
+    mathlib.assert_accepted(accepted(buffer, buffer.ghost_text(len(text), INVOKED)[0]))
+
+
 def test_there_is_none_away_from_a_tactic(client, folder):
     text = SWAP.replace("sorry", "-- si\n  exact \\al") + "def x :=\n  \n"
     buffer = client.open(folder.write(text))

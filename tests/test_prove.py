@@ -64,7 +64,7 @@ def twice : Nat → Nat
 theorem alone (n : Nat) : twice n = 2 * n := by
 \x20\x20\x20\x20\x20sorry
 
-theorem beside (n : Nat) : n = n → twice (3 * n) % 2 = 0 ∧ twice n + 1 = 2 * n + 1 := by sorry
+theorem beside (n : Nat) : ∃ m, n * n ≤ m * m ∧ twice m + 1 = 2 * m + 1 := by sorry
 """
 
 

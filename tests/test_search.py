@@ -24,15 +24,67 @@ theorem bounded (a b : Nat) (h : a * b + a + b = 22) : a * b = 0 := by sorry
 theorem leaves (a b : Rat) : 2 * a * b ≤ a^2 + b^2 ∧ [a].length = 1 := by sorry
 """
 
+ROUTINE = """\
+inductive Even : Nat → Prop | zero : Even 0 | step {n} : Even n → Even (n + 2)
+def Slow (w : Nat → Nat) : Prop := w 0 ≤ 1 ∧ ∀ t, w (t + 1) ≤ w t + 2
+
+theorem on_a_proof (n : Nat) (h : Even n) : n % 2 = 0 := by sorry
+theorem behind_a_definition (w : Nat → Nat) (h : Slow w) (t : Nat) : w t ≤ 2 * t + 1 := by sorry
+
+def nested : Nat → Nat → Nat
+  | 0, n => n
+  | m + 1, 0 => nested m 2
+  | m + 1, n + 1 => nested m (nested (m + 1) n)
+termination_by m n => (m, n)
+decreasing_by all_goals sorry
+"""
+
+OVER_MATHLIB = """\
+import Mathlib
+
+example (u : ℕ → ℝ) (l : ℝ) (N n : ℕ) (h : ∀ k ≥ N, |u k - l| < 2) (hn : N + 3 ≤ n) :
+    |u n| ≤ |l| + 2 := by sorry
+example (x : ℝ) (hx : 0 < x) : Real.log x + Real.sin x ≤ x := by sorry
+example (f g : ℕ → ℝ) (l : Filter ℕ) (hf : ∀ᶠ n in l, 0 < f n) (hg : ∀ᶠ n in l, f n < g n) :
+    ∀ᶠ n in l, 0 < g n := by sorry
+example (s : Finset ℕ) (f : ℕ → ℝ) : ∑ i ∈ s, Real.cos (f i) ≤ ∑ _i ∈ s, (1 : ℝ) := by sorry
+example (a : WithTop ℕ) : a = ⊤ ∨ ∃ n : ℕ, a = n := by sorry
+"""
+
 OPAQUE = "opaque hard : Nat → Prop\n\n"
 
 
-def test_search_closes_each_kind_of_goal(folder):
-    file = folder.write(KINDS)
+def assert_all_are_closed(folder, text):
+    file = folder.write(text)
     answers = folder.prove("--write", "--only", "search", "--timeout", "120", file)
     assert [answer for answer in answers if answer["status"] != "proved"] == []
     assert not any("?" in answer["proof"].replace("?_", "") for answer in answers)
     folder.assert_accepted(file.read_text())
+
+
+@pytest.mark.parametrize("text", [KINDS, ROUTINE], ids=["kinds", "routine"])
+def test_search_closes_each_kind_of_goal(folder, text):
+    assert_all_are_closed(folder, text)
+
+
+def test_search_over_mathlib(mathlib):
+    assert_all_are_closed(mathlib, OVER_MATHLIB)
+
+
+def test_a_similar_proof_is_adapted_but_no_comment_is_read(folder):
+    start = """\
+def low (n : Nat) := n * n = 1369
+def high (n : Nat) := n * n = 1849
+def low_root := 37
+def high_root := 43
+
+"""
+    model = "theorem one : ∃ n, low n := by\n  exists low_root\n"
+    goal = "theorem two : ∃ n, high n := by\n  sorry\n"
+    [answer] = folder.prove("--only", "search", folder.write(start + model + goal))
+    assert answer["proof"] == "exists high_root"
+    [answer] = folder.prove("--timeout", "2", folder.write(f"{start}/-\n{model}-/\n{goal}"))
+    assert answer["status"] == "unknown"
 
 
 def test_a_theorem_below_the_goal_is_no_premise(folder):

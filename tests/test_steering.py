@@ -46,7 +46,7 @@ def lines(text):
 
 
 def test_the_bundled_pairs_are_real_proofs_in_separate_splits(built, folder):
-    proofs = (REPOSITORY / "server/prover/src/steering/Pairs.lean").read_text()
+    proofs = (REPOSITORY / "server/lab/src/steering/Pairs.lean").read_text()
     folder.assert_accepted(proofs)
     records = lines((built / "pairs.jsonl").read_text())
     assert len(records) == proofs.count("\n  -- ") > 250

@@ -34,6 +34,8 @@ SETTINGS = OFFLINE | {
     "editor.wordBasedSuggestions": "off",
     "files.autoSave": "afterDelay",
     "files.autoSaveDelay": 100,
+    "lean4.showSetupWarnings": False,
+    "lean4.infoview.autoOpen": False,
     "security.workspace.trust.startupPrompt": "always",
 }
 WAIT = PATIENCE * 1000 / 3

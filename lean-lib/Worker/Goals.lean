@@ -103,6 +103,13 @@ private def withoutRecursion (goal : MVarId) : MetaM MVarId := goal.withContext 
     if decl.isAuxDecl then own.push decl.fvarId else own
   goal.tryClearMany own
 
+/-- A goal can hold an earlier goal's `sorry`, as after `decreasing_by`. No proof of it rests on that. -/
+private def withoutSorry (goal : MVarId) : MetaM MVarId := goal.withContext do
+  let isGivenUp (term : Expr) := term.isSorry && !term.hasLooseBVars && !term.isSyntheticSorry
+  let some proof := (← instantiateMVars (← goal.getType)).find? isGivenUp | return goal
+  try if ← Meta.isProof proof then (·.2) <$> goal.generalize #[{ expr := proof }] else pure goal
+  catch _ => pure goal
+
 /-- The goals at the `sorry` that starts at `offset`. With `firstOnly`, Lean stops there. -/
 def Visit.goals (visit : Visit) (arena offset : Nat) (firstOnly : Bool) : IO Found := do
   let steps ← visit.reach offset
@@ -118,7 +125,7 @@ def Visit.goals (visit : Visit) (arena offset : Nat) (firstOnly : Bool) : IO Fou
   let save (tactic : Syntax) : TacticM Unit := do
     let goal ← getMainGoal
     let isBroken := (← instantiateMVars (← goal.getType)).hasSyntheticSorry
-    let state ← withoutModifyingState do State.save [← withoutRecursion goal]
+    let state ← withoutModifyingState do State.save [← withoutSorry (← withoutRecursion goal)]
     saved.modify (·.push (state, isBroken))
     if firstOnly then throwInterruptException
     evalTactic tactic

@@ -11,7 +11,7 @@ structure Entry where
   name : String
   id : Nat
   likeness : Array Nat
-  /-- The skeletons of the conclusion, and of the two sides of an equation or an equivalence. -/
+  /-- The skeletons of the conclusion, and of the two sides of an equation, an equivalence or an inequality. -/
   patterns : Array (Array Nat)
   /-- The theorems that its proof cites. -/
   cites : Array Nat
@@ -24,13 +24,15 @@ private def isPremise (env : Environment) (name : Name) : Bool :=
   let internal := [`Lean, `Int.Linear, `Nat.Linear, `Int.Internal, `Nat.Internal, `Mathlib, `Aesop, `Tiller]
   !name'.isInternalDetail && !internal.any (·.isPrefixOf name') && wasOriginallyTheorem env name
     && !Linter.isDeprecated env name && !(name matches .str _ "sizeOf_spec" | .str _ "congr_simp")
+    && !(name.isStr && name.getString!.startsWith "inst")
 
 private def idOf (name : Name) : Nat := feature (hash (privateToUserName name))
 
 private def entry (env : Environment) (constant : ConstantVal) (cites : Array Name)
     (lines : Option (Nat × Nat)) : Entry :=
   let conclusion := constant.type.getForallBody.consumeMData
-  let sides := (conclusion.iff? <|> conclusion.eq?.map (·.2)).elim #[] fun (left, right) => #[left, right]
+  let isRelation := [(``Iff, 2), (``Eq, 3), (``LE.le, 4), (``LT.lt, 4)].any conclusion.isAppOfArity.uncurry
+  let sides := if isRelation then #[conclusion.appFn!.appArg!, conclusion.appArg!] else #[]
   { name := toString (privateToUserName constant.name), id := idOf constant.name, lines
     likeness := likeness env #[constant.type], cites := cites.map idOf
     patterns := (#[conclusion] ++ sides).map (skeleton env #[·] (fuel := 40)) }

@@ -1,5 +1,6 @@
 import Worker.Header
 import Worker.Index
+import Worker.Instances
 import Worker.Premises
 import Worker.Problem
 import Worker.Recheck
@@ -70,6 +71,7 @@ def answer (loaded : IO.Ref (Option Session)) (request : Json) (cancel : IO.Canc
   | "inScope" => atState (inScope (← field _ "tactics"))
   | "query" => atState query
   | "premises" => atState (premises (← field _ "names"))
+  | "instances" => atState (instances (← field _ "names") (← field _ "count"))
   | "problem" => atState do Tiller.Reify.problem (← Tactic.getMainGoal)
   | _ => throw <| .userError s!"unknown method {method}"
 

@@ -40,9 +40,7 @@ private def mayOccur (pattern term : Expr) : MetaM Bool := do
 
 private def premise? (target : Expr) (hypotheses : Array LocalDecl) (written : String) :
     MetaM (Option Premise) := withoutModifyingMCtx <| withReducible do
-  let env ← getEnv
-  let some constant := [written.toName, mkPrivateName env written.toName].find? env.contains | return none
-  let some name ← spelling? constant | return none
+  let some (constant, name) ← citable? written | return none
   let (arguments, infos, conclusion) ←
     forallMetaTelescope (← inferType (← mkConstWithFreshMVarLevels constant))
   let sides := conclusion.iff? <|> conclusion.eq?.map (·.2)
@@ -68,10 +66,8 @@ private def premise? (target : Expr) (hypotheses : Array LocalDecl) (written : S
 /-- One answer for each of `names`: none for a theorem that cannot be cited at the goal. -/
 def premises (names : Array String) : TacticM (Array (Option Premise)) := withMainContext do
   let target ← getMainTarget
-  let proofs ← (← getLocalHyps).filterMapM fun proof => do
-    let decl ← proof.fvarId!.getDecl
-    return if !decl.userName.hasMacroScopes && (← isProp decl.type) then some decl else none
-  names.mapM fun name => try premise? target (proofs.reverse.take 8) name catch _ => pure none
+  let hypotheses := (← namedHypotheses).take 8
+  names.mapM fun name => try premise? target hypotheses name catch _ => pure none
 
 /-- What the index is asked. -/
 structure Query where

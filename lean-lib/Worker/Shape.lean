@@ -23,6 +23,9 @@ structure Local where
   /-- The types of the explicit variables that it quantifies over. -/
   quantifies : Array String
   alternatives : Array Alternative
+  /-- Whether its type has a principle of induction, or of cases, other than by its constructors. -/
+  hasInduction : Bool
+  hasCases : Bool
   deriving ToJson
 
 /-- A definition that the goal mentions. -/
@@ -68,6 +71,8 @@ structure Shape where
   freshHypothesis : String
   locals : Array Local
   definitions : Array Definition
+  /-- The file's own inductive predicates that the goal mentions. -/
+  predicates : Array String
   discriminants : Array Discriminant
   /-- Whether the target, or else a hypothesis, holds an `if` or a `match`. -/
   branches : Bool
@@ -89,6 +94,21 @@ def spelling? (name : Name) : MetaM (Option String) := do
     return !isPrivateName candidate && (← resolveGlobalName candidate).contains (name, [])
   let tokens := Parser.getTokenTable (← getEnv)
   return found.map (·.toStringWithToken (isToken := fun text => (tokens.find? text).isSome))
+
+/-- The theorem that the index knows as `written`, and how to cite it at the goal. -/
+def citable? (written : String) : MetaM (Option (Name × String)) := do
+  let env ← getEnv
+  let some constant := [written.toName, mkPrivateName env written.toName].find? env.contains | return none
+  return (← spelling? constant).map (constant, ·)
+
+/-- The hypotheses that a tactic can name, the latest first. -/
+def namedHypotheses : MetaM (Array LocalDecl) := do
+  let context ← getLCtx
+  (← getLocalHyps).reverse.filterMapM fun proof => do
+    let decl := context.getFVar! proof
+    let isNamed := !decl.userName.hasMacroScopes && (context.findFromUserName? decl.userName).any (·.toExpr == proof)
+    let type := (← instantiateMVars decl.type).cleanupAnnotations
+    return if isNamed && (← isProp type) then some (decl.setType type) else none
 
 /-- The constant at the head of a type, or `∀` or `→`. -/
 private def headOf (type : Expr) : String :=
@@ -142,7 +162,7 @@ private def quantified (type : Expr) : Array String :=
   | _ => #[]
 
 /-- The distinct subterms of `term`, outside instances; a few thousand at the most. -/
-private partial def subterms (term : Expr) : MetaM (Array Expr) :=
+partial def subterms (term : Expr) : MetaM (Array Expr) :=
   (·.2.2) <$> (visit term).run ({}, #[])
 where
   visit (term : Expr) : StateRefT (ExprSet × Array Expr) MetaM Unit := do
@@ -171,7 +191,7 @@ private def definition? (name : Name) (inTarget : Bool) : MetaM (Option Definiti
   (← spelling? name).mapM fun spelled =>
     return { name := spelled, inTarget, isRecursive := ← isRecursiveDefinition name, distance }
 
-private def written? (term : Expr) : MetaM (Option String) := do
+def written? (term : Expr) : MetaM (Option String) := do
   if term.hasLooseBVars || term.approxDepth > 24 then return none
   let text := (← ppExpr term).pretty 1000
   return if text.length ≤ 60 && !text.contains '✝' then some text else none
@@ -235,7 +255,11 @@ def shape : TacticM Shape := withMainContext do
     locals := ← (named.filter (!·.type.isSort)).mapM fun decl => return {
       name := decl.userName.toString, isProof := proofs.any (·.fvarId == decl.fvarId)
       head := headOf decl.type, inTarget := target.containsFVar decl.fvarId
-      quantifies := quantified decl.type, alternatives := ← alternatives taken decl }
+      quantifies := quantified decl.type, alternatives := ← alternatives taken decl
+      hasInduction := (← getCustomEliminator? #[decl.toExpr] true).isSome
+      hasCases := (← getCustomEliminator? #[decl.toExpr] false).isSome }
+    predicates := ← (heads everywhere).toArray.filterMapM fun name => do
+      if !env.isImportedConst name && (← isInductivePredicate name) then spelling? name else pure none
     definitions := ← (heads everywhere).toArray.filterMapM fun name =>
       definition? name (inTarget.any (·.isAppOf name))
     discriminants := (← (everywhere.take 400).filterMapM (discriminant? ·)).take 6

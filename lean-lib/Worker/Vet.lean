@@ -30,7 +30,9 @@ private def knownTactics := words "( · . <;> first try repeat repeat' repeat1' 
   convert_to infer_instance contrapose contrapose! tauto itauto aesop aesop? norm_num norm_num1 ring
   ring! ring1 ring_nf abel abel_nf group noncomm_ring module field field_simp linarith linarith!
   nlinarith nlinarith! linear_combination positivity bound order zify qify rify continuity fun_prop
-  measurability filter_upwards nontriviality inhabit mono llm_ineq"
+  measurability filter_upwards nontriviality inhabit mono borelize peel tfae_have
+  tfae_finish choose! simp_intro rsuffices convert! ac_change match_scalars cancel_denoms finiteness
+  apply_congr nth_grw grewrite fapply eapply transitivity reduce beta_reduce llm_ineq"
 
 /-- Tokens that run code or give up, in a term as much as in a tactic. -/
 private def forbiddenTokens := words "sorry admit stop set_option unsafe by_elab run_tac run_conv

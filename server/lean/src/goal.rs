@@ -1,4 +1,4 @@
-//! What the worker tells of a goal. `Worker/Shape.lean` and `Worker/Premises.lean` define the fields.
+//! What the worker tells of a goal. `Shape`, `Premises` and `Instances` in `Worker/` define the fields.
 
 use serde::Deserialize;
 
@@ -18,6 +18,14 @@ pub struct Local {
     pub in_target: bool,
     pub quantifies: Vec<String>,
     pub alternatives: Vec<Alternative>,
+    pub has_induction: bool,
+    pub has_cases: bool,
+}
+
+impl Local {
+    pub fn is_recursive(&self) -> bool {
+        self.alternatives.iter().any(|alternative| !alternative.hypotheses.is_empty())
+    }
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -61,6 +69,7 @@ pub struct Shape {
     pub fresh_hypothesis: String,
     pub locals: Vec<Local>,
     pub definitions: Vec<Definition>,
+    pub predicates: Vec<String>,
     pub discriminants: Vec<Discriminant>,
     pub branches: bool,
     pub branching_hypotheses: Vec<String>,
@@ -88,6 +97,12 @@ pub struct Premise {
     pub rewrites_back: bool,
     pub rewrites_at: Vec<String>,
     pub follows: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Instance {
+    pub term: String,
+    pub novelty: usize,
 }
 
 /// What the index is asked about a goal: hashes from `Worker/Features.lean`.

@@ -40,6 +40,8 @@ pub struct Index {
     pub entries: Vec<Entry>,
     /// For each entry, the sum of the weights of its features.
     pub weights: Vec<f32>,
+    /// For each entry, how many proofs cite it.
+    pub citations: Vec<u32>,
     having: FxHashMap<Feature, Vec<u32>>,
     positions: FxHashMap<u32, u32>,
     /// The position of each module's first entry, and the module's stem.
@@ -143,7 +145,10 @@ impl Index {
             let weight = index.rarity(having.len());
             having.iter().for_each(|&position| weights[position as usize] += weight);
         }
-        Self { weights, ..index }
+        let mut citations = vec![0; index.entries.len()];
+        let cited = index.entries.iter().flat_map(|entry| &entry.cites);
+        cited.filter_map(|&id| index.position(id)).for_each(|position| citations[position] += 1);
+        Self { weights, citations, ..index }
     }
 
     fn rarity(&self, count: usize) -> f32 {

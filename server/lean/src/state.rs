@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::channel::Channel;
 use crate::error::Error;
-use crate::goal::{Premise, Query, Shape};
+use crate::goal::{Instance, Premise, Query, Shape};
 
 /// The goals at one `sorry` and all states that follow from them, freed together.
 pub(crate) struct Arena {
@@ -131,6 +131,11 @@ impl State {
     /// How each of these theorems fits the first goal, if it can be cited there.
     pub async fn premises(&self, names: &[&str]) -> Result<Vec<Option<Premise>>, Error> {
         self.ask(json!({ "method": "premises", "names": names })).await
+    }
+
+    /// Instances of the hypotheses, and then of these theorems, at the terms of the first goal.
+    pub async fn instances(&self, names: &[&str], count: usize) -> Result<Vec<Instance>, Error> {
+        self.ask(json!({ "method": "instances", "names": names, "count": count })).await
     }
 
     /// The goal as `llm_ineq` reads it. [`Error::Refused`] says why it is no inequality.

@@ -23,7 +23,12 @@ impl Candidate {
         self.rule == Rule::Model
     }
 
-    /// Runs it, and becomes what ran: what `exact?` found, or a list less a name that Lean refuses.
+    fn is_borrowed_proof(&self) -> bool {
+        matches!(self.rule, Rule::AnalogousProof | Rule::SimilarProof | Rule::SiblingProof)
+    }
+
+    /// Runs it, and becomes what ran: what `exact?` found, a list less a name that Lean refuses, or
+    /// a borrowed proof up to the step that fails.
     pub async fn attempt(
         &mut self,
         state: &State,
@@ -37,6 +42,13 @@ impl Candidate {
             self.step.tactic = match state.attempt(&tactic.to_string(), limits, banned).await? {
                 Trial::Suggested { tactic } if !std::mem::replace(&mut searched, true) => {
                     Tactic::read(&tactic)
+                }
+                Trial::Failed { offset: Some(offset), .. }
+                    if self.is_borrowed_proof()
+                        && tactic.lemma_at(offset).is_none()
+                        && let Some(start) = tactic.steps_before(offset) =>
+                {
+                    start
                 }
                 Trial::Failed { offset: Some(offset), .. }
                     if !is_chain

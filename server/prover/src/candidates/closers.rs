@@ -24,7 +24,7 @@ pub fn simplifier(shape: &Shape) -> &'static str {
     if has_hypotheses(shape) { "simp_all" } else { "simp" }
 }
 
-const ANYWHERE: [(Rule, &str); 16] = [
+const ANYWHERE: [(Rule, &str); 18] = [
     (Rule::Simp, "simp"),
     (Rule::Omega, "omega"),
     (Rule::Grind, "grind"),
@@ -41,6 +41,8 @@ const ANYWHERE: [(Rule, &str); 16] = [
     (Rule::FieldSimp, "field_simp"),
     (Rule::Gcongr, "gcongr"),
     (Rule::RingNf, "ring_nf"),
+    (Rule::Bound, "bound"),
+    (Rule::Order, "order"),
 ];
 
 fn with_definitions(shape: &Shape, toolbox: &Toolbox, out: &mut Proposals) {
@@ -56,6 +58,8 @@ fn with_definitions(shape: &Shape, toolbox: &Toolbox, out: &mut Proposals) {
         out.ranked(rules.0, rank, Tactic::call(simp, [name]));
         if *in_target {
             out.ranked(rules.1, rank, format!("unfold {name}"));
+        } else if *distance == 0 {
+            out.ranked(rules.1, rank, Tactic::call("simp only", [name]).ending("at *"));
         }
     }
     let own: Vec<_> = definitions.iter().filter(|d| d.distance == 0).map(|d| &d.name).collect();
@@ -74,8 +78,8 @@ fn with_definitions(shape: &Shape, toolbox: &Toolbox, out: &mut Proposals) {
 }
 
 pub fn propose(shape: &Shape, toolbox: &Toolbox, out: &mut Proposals) {
+    out.add(Rule::Rfl, "rfl");
     if ["Eq", "Iff", "HEq"].contains(&shape.head.as_str()) {
-        out.add(Rule::Rfl, "rfl");
         out.add(Rule::AcRfl, "ac_rfl");
     }
     if has_hypotheses(shape) {

@@ -1,18 +1,28 @@
 //! The theorems that a place can cite: the imported ones, and those above it in its file.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use tiller_lean::{Entry, Error, Feature, Index, Premise, State};
+use tiller_lean::{Entry, Error, Index, Instance, Premise, State};
 
+use super::relevance::{Relevant, Theorems};
+use super::similar::{Borrowed, from_similar};
 use crate::check::Place;
+use crate::text::line_start;
 
-/// How many premises are looked at for each goal.
-const PREMISES: usize = 96;
+/// For each goal, Lean looks at the likeliest premises, and at more of those that may match.
+const LIKELIEST: usize = 32;
+const MATCHING: usize = 64;
+const RANKED: usize = 600;
+const INSTANCES: usize = 12;
+const NEIGHBOURS: usize = 12;
 
 pub struct Library {
     index: Arc<Index>,
     own: Vec<Entry>,
+}
+
+fn lines(text: &str, (first, last): (u32, u32)) -> String {
+    text[line_start(text, first as usize)..line_start(text, last as usize + 1)].to_owned()
 }
 
 impl Library {
@@ -20,38 +30,39 @@ impl Library {
         Ok(Self { index, own: place.own_entries().await? })
     }
 
-    fn rank(&self, goal: &HashSet<Feature>) -> Vec<&str> {
-        let index = &self.index;
-        let total = |features: &mut dyn Iterator<Item = &Feature>| {
-            features.map(|&f| index.weight(f)).sum::<f32>()
-        };
-        let goal_weight = total(&mut goal.iter());
-        // A lemma is usually about a part of the goal, so what only the goal has counts for less.
-        let score = |shared: f32, own: f32| shared / (own + 0.35 * (goal_weight - shared) + 1.0);
-        let mut shared = vec![0.0; index.entries.len()];
-        for &feature in goal {
-            let weight = index.weight(feature);
-            index.having(feature).iter().for_each(|&position| shared[position as usize] += weight);
-        }
-        let imported = index
-            .entries
-            .iter()
-            .enumerate()
-            .map(|(i, entry)| (score(shared[i], index.weights[i]), entry));
-        // What is proved in a file is mostly proved for use in that file.
-        let own = self.own.iter().map(|entry| {
-            let shared = total(&mut entry.likeness.iter().filter(|f| goal.contains(f)));
-            (1.25 * score(shared, total(&mut entry.likeness.iter())), entry)
-        });
-        let mut ranked: Vec<_> = imported.chain(own).filter(|(score, _)| *score > 0.02).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        ranked.into_iter().take(PREMISES).map(|(_, entry)| &*entry.name).collect()
+    fn theorems(&self) -> Theorems<'_> {
+        Theorems { index: &self.index, own: &self.own }
     }
 
-    /// The theorems that are most like the first goal of `state`, the likest first.
+    async fn names(&self, state: &State) -> Result<Vec<&str>, Error> {
+        let theorems = self.theorems();
+        let mut relevant = theorems.relevant(&state.query().await?, RANKED).into_iter();
+        let mut chosen: Vec<Relevant> = relevant.by_ref().take(LIKELIEST).collect();
+        chosen.extend(relevant.filter(|relevant| relevant.may_match).take(MATCHING));
+        Ok(chosen.iter().map(|relevant| &*theorems.entry(relevant.position).name).collect())
+    }
+
+    /// The theorems that are likely to help with the first goal of `state`, the likeliest first.
     pub async fn premises(&self, state: &State) -> Result<Vec<Premise>, Error> {
-        let query = state.query().await?;
-        let names = self.rank(&query.target.into_iter().chain(query.context).collect());
-        Ok(state.premises(&names).await?.into_iter().flatten().collect())
+        Ok(state.premises(&self.names(state).await?).await?.into_iter().flatten().collect())
+    }
+
+    pub async fn instances(&self, state: &State) -> Result<Vec<Instance>, Error> {
+        state.instances(&self.names(state).await?, INSTANCES).await
+    }
+
+    /// From the source texts of the theorems that are most like the goal.
+    pub async fn borrow(&self, place: &Place, state: &State) -> Result<Borrowed, Error> {
+        let (theorems, (above, start)) = (self.theorems(), place.text_above());
+        let text = |position| {
+            let range = theorems.entry(position).lines?;
+            Some(if position < self.index.entries.len() {
+                lines(&std::fs::read_to_string(self.index.source(position)?).ok()?, range)
+            } else {
+                lines(above, range)
+            })
+        };
+        let neighbours = theorems.neighbours(&state.query().await?, NEIGHBOURS);
+        Ok(from_similar(&above[start..], &Vec::from_iter(neighbours.into_iter().filter_map(text))))
     }
 }

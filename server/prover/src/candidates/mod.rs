@@ -1,19 +1,25 @@
-//! The sources of steps: rules on a goal's shape, premises, certificates and the model.
+//! The sources of steps: rules on a goal's shape, premises, similar proofs, certificates and the model.
 
 mod arithmetic;
 mod candidate;
 mod closers;
+mod instances;
 mod library;
 pub mod model;
+mod one_liners;
 mod premises;
+mod relevance;
 pub mod rules;
+mod similar;
 mod structure;
 
 pub use candidate::Candidate;
 use candidate::Proposals;
+pub use instances::{from_instances, wants_facts};
 pub use library::Library;
 pub use premises::from_premises;
 use rules::Rule;
+pub use similar::Borrowed;
 use tiller_lean::{Shape, State};
 
 use crate::certificate::{Certified, form_at_hand};
@@ -30,7 +36,8 @@ pub fn naming(shape: &Shape) -> Option<Candidate> {
 pub fn from_shape(shape: &Shape, toolbox: &Toolbox) -> Vec<Candidate> {
     let mut out = Proposals::default();
     closers::propose(shape, toolbox, &mut out);
-    structure::propose(shape, &mut out);
+    structure::propose(shape, toolbox, &mut out);
+    one_liners::propose(shape, &mut out);
     arithmetic::propose(shape, toolbox, &mut out);
     out.0
 }

@@ -133,12 +133,37 @@ rules! {
     SimpPremises             Risky   1.20, 0.55, 1.14;
     GrindPremises            Closes  1.30, 0.55, 0.00;
     GrindRewrites            Closes  2.20, 0.55, 0.00;
+    Bound                    Closes  2.00, 0.55, 0.00;
+    Order                    Closes  2.20, 0.55, 0.00;
+    InductionLine            Closes  1.30, 0.55, 0.00;
+    FunInductionLine         Closes  1.40, 0.55, 0.00;
+    CasesLine                Closes  1.60, 0.55, 0.00;
+    ExtLine                  Closes  1.50, 0.55, 0.00;
+    Eliminate                Risky   1.70, 0.55, 1.49;
+    FilterUpwards            Risky   0.80, 0.55, 0.60;
+    BoundByHypothesis        Risky   2.00, 0.55, 1.70;
+    ByContradiction          Risky   2.60, 0.55, 2.30;
+    Contrapose               Risky   2.20, 0.55, 2.00;
+    LinarithInstances        Closes  1.00, 0.55, 0.00;
+    NlinarithInstances       Closes  2.20, 0.55, 0.00;
+    OmegaInstances           Closes  1.60, 0.55, 0.00;
+    GrindInstances           Closes  1.70, 0.55, 0.00;
+    SimpaInstance            Closes  1.70, 0.55, 0.00;
+    BoundByInstance          Risky   2.00, 0.55, 1.70;
+    AnalogousProof           Risky   0.50, 0.35, 0.60;
+    SimilarProof             Risky   0.80, 0.35, 0.80;
+    SiblingProof             Risky   0.80, 0.35, 0.90;
+    SimilarStep              Risky   1.10, 0.35, 1.00;
     Certificate              Closes  0.00, 0.15, 0.00;
     Model                    Risky   0.00, 1.00, 0.30;
 }
 
 /// Finding the premises of a goal.
 pub const PREMISES: f32 = 0.9;
+/// Finding instances of hypotheses and premises at a goal's terms.
+pub const INSTANCES: f32 = 1.4;
+/// Reading the proofs of theorems that are like the root.
+pub const BORROWING: f32 = 0.85;
 /// Looking for a goal's certificate.
 pub const CERTIFICATE: f32 = 1.5;
 /// The model is asked about the root when the search has come this far without it.

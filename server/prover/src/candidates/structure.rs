@@ -5,10 +5,17 @@ use tiller_lean::{Local, Shape};
 use super::candidate::Proposals;
 use super::closers::nearest_definitions;
 use super::rules::Rule;
+use crate::check::Toolbox;
 use crate::text::Tactic;
 
 /// Structures that only wrap the data which their lemmas are about.
 const WRAPPERS: [&str; 5] = ["Array", "Vector", "Subtype", "Fin", "Prod"];
+
+const EVENTUAL: [&str; 3] = ["Filter.Eventually", "Filter.EventuallyEq", "Filter.EventuallyLE"];
+const ORDERS: [&str; 4] = ["LE.le", "LT.lt", "GE.ge", "GT.gt"];
+
+/// Structures whose fields are no business of a proof.
+const ABSTRACT: [&str; 6] = ["Real", "Rat", "NNReal", "Finset", "Polynomial", "Filter"];
 
 /// So many variables are looked at. One that is unlikely to matter ranks after them all.
 const LAST: usize = 8;
@@ -21,10 +28,6 @@ fn with_alternatives(head: String, local: &Local, induction: bool) -> Tactic {
         format!("{}{names}", alternative.name)
     });
     Tactic::Cases { head, alternatives: alternatives.collect() }
-}
-
-fn is_recursive(local: &Local) -> bool {
-    local.alternatives.iter().any(|alternative| !alternative.hypotheses.is_empty())
 }
 
 fn on_target(shape: &Shape, out: &mut Proposals) {
@@ -108,7 +111,7 @@ fn on_hypothesis(local: &Local, out: &mut Proposals) {
         (_, []) => {}
         _ => {
             out.add(Rule::CasesHypothesis, format!("cases {name}"));
-            if is_recursive(local) {
+            if local.is_recursive() {
                 out.add(Rule::InductionHypothesis, format!("induction {name}"));
             }
         }
@@ -120,15 +123,22 @@ fn on_variable(local: &Local, shape: &Shape, rank: usize, out: &mut Proposals) {
     let name = &local.name;
     let rank = if local.in_target { rank } else { rank + LAST };
     match local.alternatives.as_slice() {
+        _ if local.has_induction && !local.is_recursive() => {
+            out.ranked(Rule::Eliminate, rank, format!("induction {name}"));
+        }
+        _ if local.has_cases && !local.is_recursive() => {
+            out.ranked(Rule::Eliminate, rank, format!("cases {name}"));
+        }
+        _ if ABSTRACT.contains(&local.head.as_str()) => {}
         [] => {}
-        [only] if !is_recursive(local) => {
+        [only] if !local.is_recursive() => {
             out.ranked(
                 Rule::ObtainVariable,
                 rank,
                 format!("obtain ⟨{}⟩ := {name}", only.fields.join(", ")),
             );
         }
-        _ if is_recursive(local) => {
+        _ if local.is_recursive() => {
             // Numbers are mostly indices and bounds, where there is other data to recur on.
             let has_data = shape.locals.iter().any(|other| {
                 other.head != "Nat" && !other.is_proof && !other.alternatives.is_empty()
@@ -187,7 +197,32 @@ fn unwrap(shape: &Shape, out: &mut Proposals) {
     }
 }
 
-pub fn propose(shape: &Shape, out: &mut Proposals) {
+/// Steps that need Mathlib's tactics.
+fn in_mathlib(shape: &Shape, toolbox: &Toolbox, out: &mut Proposals) {
+    let (variable, fresh) = (&shape.fresh_variable, &shape.fresh_hypothesis);
+    let hypotheses = || shape.locals.iter().rev().filter(|local| local.is_proof);
+    let with = |heads: &'static [&str]| hypotheses().filter(|local| heads.contains(&&*local.head));
+    if EVENTUAL.contains(&shape.head.as_str()) && toolbox.has("filter_upwards") {
+        let names: Vec<_> = with(&EVENTUAL).take(4).map(|local| local.name.as_str()).collect();
+        let (list, again) = (names.join(", "), names.join(" "));
+        let tactic = format!("filter_upwards [{list}] with {variable} {again}");
+        out.add(Rule::FilterUpwards, tactic.trim_end());
+    }
+    if ORDERS.contains(&shape.head.as_str()) && toolbox.has("grw") {
+        for (rank, local) in with(&ORDERS).take(4).enumerate() {
+            out.ranked(Rule::BoundByHypothesis, rank, Tactic::call("grw", [&local.name]));
+        }
+    }
+    if toolbox.has("contrapose!") {
+        out.add(Rule::ByContradiction, format!("by_contra! {fresh}"));
+        for (rank, local) in hypotheses().take(2).enumerate() {
+            out.ranked(Rule::Contrapose, rank, format!("contrapose! {}", local.name));
+        }
+    }
+}
+
+pub fn propose(shape: &Shape, toolbox: &Toolbox, out: &mut Proposals) {
+    in_mathlib(shape, toolbox, out);
     on_target(shape, out);
     unwrap(shape, out);
     for hypothesis in shape.locals.iter().rev().filter(|local| local.is_proof).take(12) {
@@ -196,7 +231,10 @@ pub fn propose(shape: &Shape, out: &mut Proposals) {
     for name in &shape.branching_hypotheses {
         out.add(Rule::SplitAt, format!("split at {name}"));
     }
-    let variables = shape.locals.iter().filter(|l| !l.is_proof && !l.alternatives.is_empty());
+    let variables = shape
+        .locals
+        .iter()
+        .filter(|l| !l.is_proof && (!l.alternatives.is_empty() || l.has_induction || l.has_cases));
     for (rank, variable) in variables.take(LAST).enumerate() {
         on_variable(variable, shape, rank, out);
     }

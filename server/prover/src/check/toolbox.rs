@@ -3,7 +3,7 @@
 use tiller_lean::{Error, State};
 
 /// A call of each, which Lean can parse just if the file has the tactic.
-const CALLS: [&str; 16] = [
+const CALLS: [&str; 21] = [
     "llm_ineq 0",
     "grind",
     "ring",
@@ -20,6 +20,11 @@ const CALLS: [&str; 16] = [
     "abel",
     "group",
     "interval_cases n",
+    "bound",
+    "order",
+    "grw [h]",
+    "filter_upwards",
+    "contrapose! h",
 ];
 
 pub struct Toolbox {

@@ -15,7 +15,7 @@ use super::context::{Context, End};
 use super::graph::{Graph, NodeId, ROOT};
 use super::work::{Done, LAST_LEVEL, Work};
 use crate::candidates::rules::{self, Kind, Rule};
-use crate::candidates::{self, Candidate};
+use crate::candidates::{self, Borrowed, Candidate};
 use crate::task::{Error, cores};
 use crate::text::Tactic;
 
@@ -45,6 +45,8 @@ pub struct BestFirst<'a> {
     notes: HashMap<NodeId, Notes>,
     /// For each tactic, how often it failed to close a goal at its first try, and the time taken.
     misses: HashMap<Tactic, (u32, Duration)>,
+    /// The steps of similar proofs, which are tried on every goal.
+    borrowed: Vec<Candidate>,
     consulting: Consulting<'a>,
     tried: usize,
     /// Why Lean refused a certificate for the root.
@@ -60,6 +62,7 @@ impl<'a> BestFirst<'a> {
             running: FuturesUnordered::new(),
             notes: HashMap::new(),
             misses: HashMap::new(),
+            borrowed: Vec::new(),
             consulting: Consulting::new(context),
             tried: 0,
             refusal: None,
@@ -128,12 +131,19 @@ impl<'a> BestFirst<'a> {
         } {
             self.push(node, rules::CERTIFICATE, Work::Certify { level: 0 });
         }
+        if node == ROOT {
+            self.push(node, rules::BORROWING, Work::Borrow);
+        }
         if let Some(naming) = candidates::naming(&shape).filter(|_| !self.notes(node).is_named) {
             // The named goal takes this one's place. Polishing drops the step if no name is used.
             return self.propose(node, vec![naming]);
         }
         self.propose(node, candidates::from_shape(&shape, self.context.job.toolbox));
+        self.propose(node, self.borrowed.clone());
         self.push(node, rules::PREMISES, Work::SelectPremises);
+        if candidates::wants_facts(&shape) {
+            self.push(node, rules::INSTANCES, Work::Instantiate);
+        }
         self.notes(node).shape = Some(shape);
         self.consulting.unasked.push(node);
     }
@@ -171,6 +181,13 @@ impl<'a> BestFirst<'a> {
             let (count, total) = self.misses.entry(candidate.step.tactic.clone()).or_default();
             (*count, *total) = (*count + 1, *total + time);
         }
+        let outcome = match &trial {
+            Trial::Advanced { states } => format!("{} left", states.len()),
+            Trial::Exhausted => "exhausted".to_owned(),
+            _ => "failed".to_owned(),
+        };
+        let (rule, tactic) = (candidate.rule, &candidate.step.tactic);
+        tracing::trace!("goal {node}, {rule:?}, {time:.0?}, {outcome}: {tactic}");
         self.tried += 1;
         self.context.report(self.tried, self.graph.nodes.len());
         match trial {
@@ -197,6 +214,15 @@ impl<'a> BestFirst<'a> {
                 let candidates =
                     candidates::from_premises(&premises, notes.shape.as_ref()?, toolbox);
                 self.propose(node, candidates);
+            }
+            Done::Borrowed(Borrowed { proofs, steps }) => {
+                self.propose(node, proofs);
+                let described =
+                    |node: &NodeId| self.notes.get(node).is_some_and(|n| n.shape.is_some());
+                for node in Vec::from_iter((0..self.graph.nodes.len()).filter(described)) {
+                    self.propose(node, steps.clone());
+                }
+                self.borrowed = steps;
             }
             Done::Proposed(candidates) => self.propose(node, candidates),
             Done::Unsolved { level } if level < LAST_LEVEL => {

@@ -7,7 +7,7 @@ use tiller_sos::Outcome;
 use tokio::time::Instant;
 
 use super::context::Context;
-use crate::candidates::{self, Candidate};
+use crate::candidates::{self, Borrowed, Candidate};
 use crate::certificate::{self, Certified, Reading};
 use crate::task::Error;
 
@@ -20,6 +20,8 @@ pub const LAST_LEVEL: u32 = 3;
 pub enum Work {
     Describe,
     SelectPremises,
+    Instantiate,
+    Borrow,
     Certify { level: u32 },
     Try { candidate: Candidate, level: u32 },
 }
@@ -27,6 +29,7 @@ pub enum Work {
 pub enum Done {
     Described(Box<Shape>),
     Selected(Vec<Premise>),
+    Borrowed(Borrowed),
     Proposed(Vec<Candidate>),
     Unsolved { level: u32 },
     Refuted(tiller_sos::Point),
@@ -55,6 +58,13 @@ impl Work {
             Self::Describe => Done::Described(Box::new(state.shape().await?)),
             Self::SelectPremises => {
                 Done::Selected(context.library().await?.premises(&state).await?)
+            }
+            Self::Instantiate => {
+                let instances = context.library().await?.instances(&state).await?;
+                Done::Proposed(candidates::from_instances(&instances, context.job.toolbox))
+            }
+            Self::Borrow => {
+                Done::Borrowed(context.library().await?.borrow(context.job.place, &state).await?)
             }
             Self::Certify { level } => certify(context, &state, level).await?,
             Self::Try { mut candidate, level } => {

@@ -117,6 +117,17 @@ impl Tactic {
         tactic
     }
 
+    /// The steps of a sequence that end before this byte, if there are any.
+    pub fn steps_before(&self, offset: usize) -> Option<Self> {
+        let Self::Sequence(all) = self else { return None };
+        let mut end = 0;
+        let before = all[..all.len() - 1].iter().take_while(|step| {
+            end += step.to_string().len() + 1;
+            end <= offset
+        });
+        Some(Vec::from_iter(before.cloned())).filter(|steps| !steps.is_empty()).map(Self::lines)
+    }
+
     /// The position of the lemma that is printed at this byte.
     pub fn lemma_at(&self, offset: usize) -> Option<usize> {
         let lemmas = self.lemmas();
