@@ -9,12 +9,6 @@ open Lean Elab Meta Tactic
 
 namespace Tiller.Worker
 
-structure Instance where
-  term : String
-  /-- How many of its atoms the goal does not have. -/
-  novelty : Nat
-  deriving ToJson
-
 /-- For one theorem. -/
 private def mostKept := 3
 private def mostMatches := 40
@@ -36,6 +30,7 @@ private structure Match where
   /-- The binders' names, with their values. An assumption has its statement. -/
   arguments : Array (Name × BinderInfo × Expr × Bool)
   conclusion : Expr
+  /-- How many of its atoms the goal does not have. -/
   novelty : Nat
 
 private def isAmong (terms : Array Expr) (atom : Expr) : MetaM Bool :=
@@ -118,8 +113,8 @@ private def Match.term? (found : Match) (hypotheses : Array LocalDecl) :
       words := #[s!"({binder} := {← OptionT.mk (argument? value)})"] ++ words
   return " ".intercalate (found.name :: words.toList)
 
-/-- At most `count`: of the hypotheses first, and then of the theorems `names`, in their order. -/
-def instances (names : Array String) (count : Nat) : TacticM (Array Instance) := withMainContext do
+/-- At most `count` terms: of the hypotheses first, and then of the theorems `names`, in their order. -/
+def instances (names : Array String) (count : Nat) : TacticM (Array String) := withMainContext do
   let hypotheses ← namedHypotheses
   let plain := hypotheses.filter (!·.type.isForall)
   let within (terms : Array Expr) :=
@@ -135,6 +130,6 @@ def instances (names : Array String) (count : Nat) : TacticM (Array Instance) :=
   let all := own ++ cited.filter (·.novelty == 0) ++ cited.filter (·.novelty > 0)
   StateRefT'.run' (s := {}) <| (all.take (3 * count)).foldlM (init := #[]) fun kept found => do
     if kept.size == count || plain.any (·.type == found.conclusion) then return kept
-    return (← found.term? hypotheses).elim kept (kept.push { term := ·, novelty := found.novelty })
+    return (← found.term? hypotheses).elim kept kept.push
 
 end Tiller.Worker

@@ -138,7 +138,7 @@ private def freshFor (variables : Array Expr) : Naming (Array String) :=
   variables.mapM fun x => do fresh (← x.fvarId!.getUserName) (← inferType x)
 
 private def alternatives (taken : NameSet) (decl : LocalDecl) : MetaM (Array Alternative) := do
-  let type ← whnfR decl.type
+  let type ← if ← isProp decl.type then whnfD decl.type else whnfR decl.type
   let some (.inductInfo info) := type.getAppFn.constName? >>= (← getEnv).find? | return #[]
   if info.ctors.length > 8 || isClass (← getEnv) info.name then return #[]
   info.ctors.toArray.mapM fun name => Naming.run (taken.erase decl.userName) do

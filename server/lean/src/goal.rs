@@ -1,4 +1,4 @@
-//! What the worker tells of a goal. `Shape`, `Premises` and `Instances` in `Worker/` define the fields.
+//! What the worker tells of a goal. `Worker/Shape.lean` and `Worker/Premises.lean` define the fields.
 
 use serde::Deserialize;
 
@@ -91,18 +91,12 @@ impl Shape {
 pub struct Premise {
     pub name: String,
     pub is_simp: bool,
-    pub is_equation: bool,
+    pub is_generic: bool,
     pub applies: Vec<String>,
     pub rewrites: bool,
     pub rewrites_back: bool,
     pub rewrites_at: Vec<String>,
-    pub follows: Vec<String>,
-}
-
-#[derive(Debug, Clone, Deserialize)]
-pub struct Instance {
-    pub term: String,
-    pub novelty: usize,
+    pub follows: Option<String>,
 }
 
 /// What the index is asked about a goal: hashes from `Worker/Features.lean`.

@@ -26,7 +26,7 @@ pub use chore::{Chore, Chores};
 pub use document::{Debt, Document, Fault, Hole, Holes, Verdict};
 pub use error::Error;
 pub use goal::{
-    Alternative, Definition, Discriminant, Instance, Local, Power, Premise, Query, Remainder, Shape,
+    Alternative, Definition, Discriminant, Local, Power, Premise, Query, Remainder, Shape,
 };
 pub use header::Header;
 pub use imports::{ImportGraph, VENDOR_FOLDER, lean_files};

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::channel::Channel;
 use crate::error::Error;
-use crate::goal::{Instance, Premise, Query, Shape};
+use crate::goal::{Premise, Query, Shape};
 
 /// The goals at one `sorry` and all states that follow from them, freed together.
 pub(crate) struct Arena {
@@ -134,7 +134,7 @@ impl State {
     }
 
     /// Instances of the hypotheses, and then of these theorems, at the terms of the first goal.
-    pub async fn instances(&self, names: &[&str], count: usize) -> Result<Vec<Instance>, Error> {
+    pub async fn instances(&self, names: &[&str], count: usize) -> Result<Vec<String>, Error> {
         self.ask(json!({ "method": "instances", "names": names, "count": count })).await
     }
 

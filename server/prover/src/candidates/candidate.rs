@@ -28,7 +28,7 @@ impl Candidate {
     }
 
     /// Runs it, and becomes what ran: what `exact?` found, a list less a name that Lean refuses, or
-    /// a borrowed proof up to the step that fails.
+    /// a chain of rewrites or a borrowed proof up to the step that fails.
     pub async fn attempt(
         &mut self,
         state: &State,
@@ -49,6 +49,11 @@ impl Candidate {
                         && let Some(start) = tactic.steps_before(offset) =>
                 {
                     start
+                }
+                Trial::Failed { offset: Some(offset), .. }
+                    if is_chain && let Some(refused @ 1..) = tactic.lemma_at(offset) =>
+                {
+                    tactic.with_lemmas(&|position| position < refused)
                 }
                 Trial::Failed { offset: Some(offset), .. }
                     if !is_chain

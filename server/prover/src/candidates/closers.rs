@@ -96,7 +96,16 @@ pub fn propose(shape: &Shape, toolbox: &Toolbox, out: &mut Proposals) {
     } else if shape.locals.iter().all(is_finite) {
         out.add(Rule::DecideRevert, "decide +revert");
     }
-    for (rule, tactic) in ANYWHERE.into_iter().filter(|(_, tactic)| toolbox.has(tactic)) {
+    let is_relation = super::wants_facts(shape) || ["Iff", "And", "Or"].contains(&&*shape.head);
+    let may_help = |&(rule, tactic): &(Rule, &str)| {
+        toolbox.has(tactic)
+            && match rule {
+                Rule::FunProp => !is_relation,
+                Rule::Ring | Rule::Abel | Rule::Group => shape.head == "Eq",
+                _ => true,
+            }
+    };
+    for (rule, tactic) in ANYWHERE.into_iter().filter(may_help) {
         out.add(rule, Tactic::bare(tactic));
     }
     with_definitions(shape, toolbox, out);

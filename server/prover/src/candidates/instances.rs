@@ -1,6 +1,6 @@
 //! Tactics that hand instances of hypotheses and theorems to a closer.
 
-use tiller_lean::{Instance, Shape};
+use tiller_lean::Shape;
 
 use super::candidate::{Candidate, Proposals};
 use super::rules::Rule;
@@ -12,9 +12,9 @@ pub fn wants_facts(shape: &Shape) -> bool {
     ["LE.le", "LT.lt", "GE.ge", "GT.gt", "Eq", "Ne", "False"].contains(&shape.head.as_str())
 }
 
-pub fn from_instances(instances: &[Instance], toolbox: &Toolbox) -> Vec<Candidate> {
+pub fn from_instances(instances: &[String], toolbox: &Toolbox) -> Vec<Candidate> {
     let mut out = Proposals::default();
-    let terms = |count| instances.iter().take(count).map(|instance| &instance.term);
+    let terms = |count| instances.iter().take(count);
     if instances.is_empty() {
         return out.0;
     }

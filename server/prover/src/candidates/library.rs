@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tiller_lean::{Entry, Error, Index, Instance, Premise, State};
+use tiller_lean::{Entry, Error, Index, Premise, State};
 
 use super::relevance::{Relevant, Theorems};
 use super::similar::{Borrowed, from_similar};
@@ -47,7 +47,7 @@ impl Library {
         Ok(state.premises(&self.names(state).await?).await?.into_iter().flatten().collect())
     }
 
-    pub async fn instances(&self, state: &State) -> Result<Vec<Instance>, Error> {
+    pub async fn instances(&self, state: &State) -> Result<Vec<String>, Error> {
         state.instances(&self.names(state).await?, INSTANCES).await
     }
 

@@ -20,7 +20,9 @@ pub fn propose(shape: &Shape, out: &mut Proposals) {
             out.ranked(rule, rank + more, Tactic::from(&opening).each(closer.clone()));
         }
     };
-    let matters = |local: &&Local| local.is_proof || local.in_target;
+    let matters = |local: &&Local| {
+        local.in_target || shape.predicates.iter().any(|name| local.head.ends_with(name))
+    };
     let locals = || shape.locals.iter().filter(matters);
     let inductive = locals().filter(|local| local.is_recursive() || local.has_induction);
     for (rank, local) in inductive.take(3).enumerate() {

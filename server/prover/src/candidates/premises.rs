@@ -19,7 +19,12 @@ fn list<'a>(
 
 pub fn from_premises(premises: &[Premise], shape: &Shape, toolbox: &Toolbox) -> Vec<Candidate> {
     let (mut out, simp) = (Proposals::default(), simplifier(shape));
-    let with = |test: fn(&Premise) -> bool| premises.iter().filter(move |premise| test(premise));
+    let (generic, telling): (Vec<_>, Vec<_>) = premises.iter().partition(|p| p.is_generic);
+    let with = |test: fn(&Premise) -> bool| telling.iter().copied().filter(move |p| test(p));
+
+    for (rank, term) in generic.iter().flat_map(|premise| &premise.applies).take(4).enumerate() {
+        out.ranked(Rule::ApplyGeneric, rank, Tactic::Apply(term.clone()));
+    }
 
     for (rank, premise) in with(|p| !p.applies.is_empty()).take(12).enumerate() {
         for term in &premise.applies {
@@ -47,13 +52,9 @@ pub fn from_premises(premises: &[Premise], shape: &Shape, toolbox: &Toolbox) -> 
             out.ranked(Rule::SimpBack, rank, Tactic::call(simp, [back]));
         }
     }
-    for (rank, premise) in with(|p| !p.follows.is_empty()).take(6).enumerate() {
-        let (name, hypothesis) = (&premise.name, &premise.follows[0]);
-        out.ranked(
-            Rule::Forward,
-            rank,
-            format!("have {} := {name} {hypothesis}", shape.fresh_hypothesis),
-        );
+    for (rank, term) in with(|_| true).filter_map(|p| p.follows.as_ref()).take(8).enumerate() {
+        out.ranked(Rule::Forward, rank, format!("have {} := {term}", shape.fresh_hypothesis));
+        out.ranked(Rule::SimpaForward, rank, format!("simpa using {term}"));
     }
     for (rank, premise) in with(|p| !p.is_simp && p.applies.is_empty()).take(6).enumerate() {
         out.ranked(Rule::SimpaPremise, rank, format!("simpa using {}", premise.name));
@@ -61,7 +62,7 @@ pub fn from_premises(premises: &[Premise], shape: &Shape, toolbox: &Toolbox) -> 
     let by_simp = [(0, 3), (3, 10)]
         .map(|(rank, count)| (Rule::SimpPremises, rank, list(simp, with(|p| !p.is_simp), count)));
     let by_grind = [(0, 4), (3, 12), (30, 32)]
-        .map(|(rank, count)| (Rule::GrindPremises, rank, list("grind", premises.iter(), count)));
+        .map(|(rank, count)| (Rule::GrindPremises, rank, list("grind", with(|_| true), count)));
     let by_grind =
         by_grind.into_iter().chain([(Rule::GrindRewrites, 0, list("grind", rewriting, 5))]);
     for (rule, rank, tactic) in by_simp.into_iter().chain(by_grind.filter(|_| toolbox.has("grind")))

@@ -123,12 +123,12 @@ rules! {
     PushCast                 Risky   2.20, 0.55, 1.84;
     ApplyPremise             Risky   0.80, 0.55, 0.86;
     SimpPremise              Risky   1.00, 0.55, 1.00;
-    RewritePremise           Risky   1.70, 0.55, 1.49;
+    RewritePremise           Risky   1.10, 0.55, 1.20;
     RewritePremiseAt         Risky   2.20, 0.55, 1.84;
-    RewriteSimpLemma         Risky   2.40, 0.55, 1.98;
-    RewriteBack              Risky   2.30, 0.55, 1.91;
+    RewriteSimpLemma         Risky   1.90, 0.55, 1.80;
+    RewriteBack              Risky   1.50, 0.55, 1.50;
     SimpBack                 Risky   2.20, 0.55, 1.84;
-    Forward                  Risky   2.00, 0.55, 1.70;
+    Forward                  Risky   1.60, 0.55, 1.50;
     SimpaPremise             Closes  2.20, 0.55, 0.00;
     SimpPremises             Risky   1.20, 0.55, 1.14;
     GrindPremises            Closes  1.30, 0.55, 0.00;
@@ -154,6 +154,10 @@ rules! {
     SimilarProof             Risky   0.80, 0.35, 0.80;
     SiblingProof             Risky   0.80, 0.35, 0.90;
     SimilarStep              Risky   1.10, 0.35, 1.00;
+    ApplyGeneric             Risky   2.00, 0.55, 2.20;
+    SimpaForward             Closes  1.30, 0.55, 0.00;
+    IntroMember              Risky   1.00, 0.55, 0.80;
+    ObtainUnfolding          Risky   1.60, 0.55, 1.30;
     Certificate              Closes  0.00, 0.15, 0.00;
     Model                    Risky   0.00, 1.00, 0.30;
 }

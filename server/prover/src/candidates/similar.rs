@@ -38,7 +38,9 @@ impl<'a> Analogy<'a> {
             {
                 for (old, new) in old[change.old_range()].iter().zip(&new[change.new_range()]) {
                     pairs.entry(*old).or_insert(*new);
-                    pairs.entry(spoken(old)).or_insert(spoken(new));
+                    if spoken(new).chars().nth(1).is_some() {
+                        pairs.entry(spoken(old)).or_insert(spoken(new));
+                    }
                 }
             }
         }

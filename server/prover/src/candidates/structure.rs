@@ -15,7 +15,7 @@ const EVENTUAL: [&str; 3] = ["Filter.Eventually", "Filter.EventuallyEq", "Filter
 const ORDERS: [&str; 4] = ["LE.le", "LT.lt", "GE.ge", "GT.gt"];
 
 /// Structures whose fields are no business of a proof.
-const ABSTRACT: [&str; 6] = ["Real", "Rat", "NNReal", "Finset", "Polynomial", "Filter"];
+const ABSTRACT: [&str; 2] = ["Real", "NNReal"];
 
 /// So many variables are looked at. One that is unlikely to matter ranks after them all.
 const LAST: usize = 8;
@@ -65,6 +65,9 @@ fn on_target(shape: &Shape, out: &mut Proposals) {
                 _ => {}
             }
         }
+        "LE.le" | "HasSubset.Subset" if !super::arithmetic::is_number(&shape.carrier) => {
+            out.add(Rule::IntroMember, format!("intro {variable} {hypothesis}"));
+        }
         "LE.le" | "LT.lt" | "GE.ge" | "GT.gt" | "False" => {}
         _ => {
             out.add(Rule::Constructor, "constructor");
@@ -108,7 +111,13 @@ fn on_hypothesis(local: &Local, out: &mut Proposals) {
             out.add(Rule::ApplyHypothesis, Tactic::Apply(name.clone()));
             out.add(Rule::RewriteByUniversal, Tactic::call("rw", [name]));
         }
-        (_, []) => {}
+        ("LE.le" | "LT.lt" | "GE.ge" | "GT.gt", _) | (_, []) => {}
+        (_, [only]) if !only.fields.is_empty() && !local.is_recursive() => {
+            out.add(
+                Rule::ObtainUnfolding,
+                format!("obtain ⟨{}⟩ := {name}", only.fields.join(", ")),
+            );
+        }
         _ => {
             out.add(Rule::CasesHypothesis, format!("cases {name}"));
             if local.is_recursive() {

@@ -21,8 +21,8 @@ use crate::text::Tactic;
 
 /// No more goals than this are kept, which bounds the worker's memory.
 const MOST_STATES: usize = 20_000;
-/// A tactic that takes longer than this on average, and closes nothing, waits for quicker ones.
-const USUAL_TIME: Duration = Duration::from_millis(40);
+/// A rule whose tactics take longer than this on average, and close nothing, waits for quicker ones.
+const USUAL_TIME: Duration = Duration::from_millis(15);
 
 /// What is known of a goal.
 #[derive(Default)]
@@ -43,8 +43,8 @@ pub struct BestFirst<'a> {
     agenda: Agenda<(NodeId, Work)>,
     running: FuturesUnordered<Running<'a>>,
     notes: HashMap<NodeId, Notes>,
-    /// For each tactic, how often it failed to close a goal at its first try, and the time taken.
-    misses: HashMap<Tactic, (u32, Duration)>,
+    /// For each rule, how often it failed to close a goal at its first try, and the time taken.
+    misses: HashMap<Rule, (u32, Duration)>,
     /// The steps of similar proofs, which are tried on every goal.
     borrowed: Vec<Candidate>,
     consulting: Consulting<'a>,
@@ -87,12 +87,12 @@ impl<'a> BestFirst<'a> {
         // What the search has learnt against some work since it was proposed.
         let surcharge = |(node, work): &(NodeId, Work)| {
             let misses = if let Work::Try { candidate, level: 0 } = work {
-                self.misses.get(&candidate.step.tactic)
+                self.misses.get(&candidate.rule)
             } else {
                 None
             };
-            let slowness =
-                misses.map_or(1.0, |&(count, time)| (time / count).div_duration_f32(USUAL_TIME));
+            let slowness = misses
+                .map_or(1.0, |&(count, time)| (time / (count + 1)).div_duration_f32(USUAL_TIME));
             let is_superseded = self.notes.get(node).is_some_and(|notes| notes.is_superseded);
             let cost = rules::SLOWNESS * slowness.max(1.0).ln()
                 + rules::SUPERSEDED * f32::from(is_superseded);
@@ -178,7 +178,7 @@ impl<'a> BestFirst<'a> {
         time: Duration,
     ) {
         if level == 0 && !trial.closes() {
-            let (count, total) = self.misses.entry(candidate.step.tactic.clone()).or_default();
+            let (count, total) = self.misses.entry(candidate.rule).or_default();
             (*count, *total) = (*count + 1, *total + time);
         }
         let outcome = match &trial {
