@@ -9,7 +9,7 @@ namespace Tiller.Worker
 structure Premise where
   name : String
   isSimp : Bool
-  /-- Whether its conclusion says nothing but a relation, as with `le_trans`. -/
+  /-- Whether its conclusion says nothing but a relation, as with `le_trans`, or is a congruence. -/
   isGeneric : Bool
   /-- Terms made from it whose conclusion is the target: `p`, `p.mpr`, … -/
   applies : Array String
@@ -64,7 +64,8 @@ private def premise? (target : Expr) (hypotheses : Array LocalDecl) (written : S
   if let some (left, right) := conclusion.iff? then
     let isTelling (side : Expr) := !(side.getAppArgs.all (·.getAppFn.isMVar) && (side.isEq || side.isAppOf ``LE.le))
     uses := uses ++ #[(s!"{whole}.mpr", left), (s!"{whole}.mp", right)].filter (isTelling ·.2)
-  let isGeneric := conclusion.getAppFn.isMVar || conclusion.getAppNumArgs ≥ 2
+  let isCongruence := ((← getSimpCongrTheorems).get (sides.elim .anonymous (·.1.getAppFn.constName))).any (·.theoremName == constant)
+  let isGeneric := isCongruence || conclusion.getAppFn.isMVar || conclusion.getAppNumArgs ≥ 2
     && [conclusion.appArg!, conclusion.appFn!.appArg!].all (·.getAppFn.isMVar)
     && [``Eq, ``Iff, ``Ne, ``LE.le, ``LT.lt, ``And, ``Or].any conclusion.isAppOf
   if let (false, some (_, left, right)) := (isGeneric, conclusion.eq?) then

@@ -17,6 +17,8 @@ structure Alternative where
 structure Local where
   name : String
   isProof : Bool
+  /-- Whether it has a value, as after `let` or `set`. -/
+  isDefined : Bool
   /-- The head of its type; see `headOf`. -/
   head : String
   inTarget : Bool
@@ -254,7 +256,7 @@ def shape : TacticM Shape := withMainContext do
     freshVariable := ← naming (fresh `i target), freshHypothesis := ← naming (fresh `h target)
     locals := ← (named.filter (!·.type.isSort)).mapM fun decl => return {
       name := decl.userName.toString, isProof := proofs.any (·.fvarId == decl.fvarId)
-      head := headOf decl.type, inTarget := target.containsFVar decl.fvarId
+      isDefined := decl.isLet, head := headOf decl.type, inTarget := target.containsFVar decl.fvarId
       quantifies := quantified decl.type, alternatives := ← alternatives taken decl
       hasInduction := (← getCustomEliminator? #[decl.toExpr] true).isSome
       hasCases := (← getCustomEliminator? #[decl.toExpr] false).isSome }

@@ -14,6 +14,7 @@ pub struct Alternative {
 pub struct Local {
     pub name: String,
     pub is_proof: bool,
+    pub is_defined: bool,
     pub head: String,
     pub in_target: bool,
     pub quantifies: Vec<String>,

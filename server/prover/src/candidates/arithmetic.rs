@@ -177,7 +177,9 @@ pub fn propose(shape: &Shape, toolbox: &Toolbox, out: &mut Proposals) {
     known_remainders(shape, out);
     powers(shape, out);
     enumeration(shape, toolbox, out);
-    if ["Nat.cast", "Int.cast"].iter().any(|cast| shape.mentions(cast)) {
+    let casts = ["Nat.cast", "Int.cast", "Rat.cast", "NNReal.toReal", "ENNReal.ofNNReal"];
+    if casts.iter().any(|cast| shape.mentions(cast)) {
+        out.add(Rule::AssumptionModCast, "assumption_mod_cast");
         out.add(Rule::NormCast, "norm_cast at *");
         out.add(Rule::PushCast, "push_cast at *");
     }

@@ -3,6 +3,7 @@
 use tiller_lean::{Definition, Local, Shape};
 
 use super::candidate::Proposals;
+use super::instances::wants_facts;
 use super::rules::Rule;
 use crate::check::Toolbox;
 use crate::text::Tactic;
@@ -62,6 +63,12 @@ fn with_definitions(shape: &Shape, toolbox: &Toolbox, out: &mut Proposals) {
             out.ranked(rules.1, rank, Tactic::call("simp only", [name]).ending("at *"));
         }
     }
+    let defined = shape.locals.iter().filter(|local| local.is_defined && !local.is_proof);
+    let defined: Vec<_> = defined.map(|local| &local.name).collect();
+    if !defined.is_empty() {
+        out.add(Rule::SimpOwnDefinition, Tactic::call(simp, defined.clone()));
+        out.add(Rule::UnfoldLocals, Tactic::call("simp only", defined));
+    }
     let own: Vec<_> = definitions.iter().filter(|d| d.distance == 0).map(|d| &d.name).collect();
     let all: Vec<_> = definitions.iter().map(|d| &d.name).collect();
     for (by_simp, by_grind, names) in [
@@ -96,10 +103,11 @@ pub fn propose(shape: &Shape, toolbox: &Toolbox, out: &mut Proposals) {
     } else if shape.locals.iter().all(is_finite) {
         out.add(Rule::DecideRevert, "decide +revert");
     }
-    let is_relation = super::wants_facts(shape) || ["Iff", "And", "Or"].contains(&&*shape.head);
+    let is_relation = wants_facts(shape) || ["Iff", "And", "Or"].contains(&&*shape.head);
     let may_help = |&(rule, tactic): &(Rule, &str)| {
         toolbox.has(tactic)
             && match rule {
+                Rule::NormNum => !shape.numerals.is_empty(),
                 Rule::FunProp => !is_relation,
                 Rule::Ring | Rule::Abel | Rule::Group => shape.head == "Eq",
                 _ => true,

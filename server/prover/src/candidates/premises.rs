@@ -54,7 +54,7 @@ pub fn from_premises(premises: &[Premise], shape: &Shape, toolbox: &Toolbox) -> 
     }
     for (rank, term) in with(|_| true).filter_map(|p| p.follows.as_ref()).take(8).enumerate() {
         out.ranked(Rule::Forward, rank, format!("have {} := {term}", shape.fresh_hypothesis));
-        out.ranked(Rule::SimpaForward, rank, format!("simpa using {term}"));
+        out.ranked(Rule::SimpaForward, rank * rank, format!("simpa using {term}"));
     }
     for (rank, premise) in with(|p| !p.is_simp && p.applies.is_empty()).take(6).enumerate() {
         out.ranked(Rule::SimpaPremise, rank, format!("simpa using {}", premise.name));

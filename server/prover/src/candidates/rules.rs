@@ -158,6 +158,8 @@ rules! {
     SimpaForward             Closes  1.30, 0.55, 0.00;
     IntroMember              Risky   1.00, 0.55, 0.80;
     ObtainUnfolding          Risky   1.60, 0.55, 1.30;
+    UnfoldLocals             Risky   1.00, 0.55, 0.80;
+    AssumptionModCast        Closes  1.20, 0.55, 0.00;
     Certificate              Closes  0.00, 0.15, 0.00;
     Model                    Risky   0.00, 1.00, 0.30;
 }

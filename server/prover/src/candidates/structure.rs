@@ -96,8 +96,10 @@ fn on_target(shape: &Shape, out: &mut Proposals) {
 fn on_hypothesis(local: &Local, out: &mut Proposals) {
     let name = &local.name;
     match (local.head.as_str(), local.alternatives.as_slice()) {
-        ("Eq", _) => {
-            out.add(Rule::Subst, format!("subst {name}"));
+        (head @ ("Eq" | "Iff"), _) => {
+            if head == "Eq" {
+                out.add(Rule::Subst, format!("subst {name}"));
+            }
             out.add(Rule::RewriteByHypothesis, Tactic::call("rw", [name]));
             out.add(Rule::RewriteBackByHypothesis, Tactic::call("rw", [format!("← {name}")]));
         }

@@ -105,14 +105,11 @@ async fn offer(prover: &Prover, offering: Offering<'_>) -> Result<(), Error> {
     if offering.closers() == 0 {
         offering.round(from_solver(state, &toolbox).await.unwrap_or_default(), THOROUGH).await?;
         let library = Library::at(place, index.await).await?;
-        let (borrowed, instances);
-        (premises, borrowed, instances) = tokio::try_join!(
-            library.premises(state),
-            library.borrow(place, state),
-            library.instances(state)
-        )?;
-        slow.extend(borrowed.steps);
-        slow.extend(candidates::from_instances(&instances, &toolbox));
+        premises = library.premises(state).await?;
+        slow.extend(library.borrow(place, state).await?.steps);
+        if candidates::wants_facts(&shape) {
+            slow.extend(candidates::from_instances(&library.instances(state).await?, &toolbox));
+        }
         slow.extend(candidates::from_premises(&premises, &shape, &toolbox));
     }
     let premises: Vec<_> = premises.into_iter().map(|premise| premise.name).collect();
