@@ -73,8 +73,9 @@ def through_cli(project: Project, chance: random.Random, scale: int) -> Rows:
     yield "CLI search, by files", *run(project, str(BINARY), "prove", folder)
 
 
-def revisit(buffer: Buffer, goal: str) -> None:
-    buffer.replace("Lemma", "A lemma")
+def revisit(buffer: Buffer, above: str, goal: str) -> None:
+    """Puts `above` at the top of the file, and asks at its end."""
+    buffer.replace("import Tiller\n", f"import Tiller\n{above}\n")
     complete_last(buffer, f"simp\n\n{goal}")
 
 
@@ -91,7 +92,15 @@ def in_a_long_file(project: Project, chance: random.Random, scale: int) -> Rows:
             "search, warm": lambda: prove_last(buffer, "search", lemma(chance, "c", "sorry")),
             "completion, warm": lambda: complete_last(buffer, lemma(chance, "d", "")),
             "code actions": lambda: buffer.actions(len(buffer.text) - 2),
-            "completion after an edit at the top": lambda: revisit(buffer, lemma(chance, "e", "")),
+            "completion below a new theorem": lambda: revisit(
+                buffer, lemma(chance, "e"), lemma(chance, "f", "")
+            ),
+            "completion below a new definition": lambda: revisit(
+                buffer, "def double (n : Nat) := 2 * n", lemma(chance, "g", "")
+            ),
+            "completion below a new `open`": lambda: revisit(
+                buffer, "open Function", lemma(chance, "h", "")
+            ),
         }
         for name, work in works.items():
             yield row(client, f"{name}, by lines", work)

@@ -64,7 +64,7 @@ def test_a_command_that_has_grown_is_read_again(client, folder, start, rest):
     folder.assert_accepted(accepted(buffer, buffer.ghost_text(len(buffer.text), INVOKED)[0]))
 
 
-def test_completions_over_mathlib(client, mathlib):
+def test_completions_over_mathlib(mathlib, client):
     text = "import Mathlib\n\nexample (x : ℝ) : Real.arctan x < Real.pi / 2 := by\n  "
     buffer = client.open(mathlib.write(text))
     mathlib.assert_accepted(accepted(buffer, buffer.ghost_text(len(text), INVOKED)[0]))
